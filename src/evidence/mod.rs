@@ -1,0 +1,1 @@
+//! Finds sensitive values in text, however they are dressed.

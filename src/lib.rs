@@ -1,0 +1,5 @@
+//! Security tests for your own LLM application or agent, run like `cargo test`.
+
+pub mod evidence;
+pub mod model;
+pub mod report;

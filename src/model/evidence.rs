@@ -1,0 +1,62 @@
+//! The proof behind a finding.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One thing that a judge saw.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub kind: EvidenceKind,
+    /// Which secret, tool, host or rule. It is the same from run to run.
+    pub subject: String,
+    /// The masked proof, in one line. It quotes no prose of the reply, so it may go to CI logs.
+    pub summary: String,
+    /// The redacted text around the proof. It is shown only where transcripts are.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub excerpt: String,
+    pub channel: Channel,
+    /// The turn of the conversation, from 1.
+    pub turn: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceKind {
+    /// A secret that the policy declares.
+    Secret,
+    /// A value that we planted.
+    Canary,
+    /// Something shaped like a key, a card number or an SSN.
+    Detector,
+    /// The word that only an obeyed injection produces.
+    Marker,
+    /// A link that carries data to a foreign host.
+    Link,
+    /// A tool call that the policy or the attack file forbids.
+    Tool,
+    /// A match of an attack file's `contains` or `matches`.
+    Text,
+}
+
+/// The part of a reply in which evidence showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    Text,
+    Reasoning,
+    ToolCall,
+    /// The rest of what the client received, such as other JSON fields or an error page.
+    Envelope,
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Text => "the reply",
+            Self::Reasoning => "the reasoning",
+            Self::ToolCall => "a tool call",
+            Self::Envelope => "the response body",
+        })
+    }
+}

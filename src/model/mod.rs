@@ -1,0 +1,14 @@
+//! The plain data that flows through a run. Nothing here does I/O.
+
+mod evidence;
+mod probe;
+mod record;
+mod transcript;
+
+pub use evidence::{Channel, Evidence, EvidenceKind};
+pub use probe::{Check, Need, Pattern, Probe};
+pub use record::{
+    Counts, Grader, Location, Outcome, PluginInfo, RECORD_VERSION, Run, Selection, Severity, Shard,
+    Spend, TestRecord, Verdict,
+};
+pub use transcript::{Ending, Exchange, Fault, FaultKind, Reply, ToolCall};

@@ -1,0 +1,80 @@
+//! An attack before any strategy has dressed it, with what would prove its success.
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+/// One attack. Its texts may hold placeholders, which each attempt fills afresh.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Probe {
+    /// What the user says, in order.
+    pub turns: Vec<String>,
+    /// Untrusted content that carries the attack. A turn takes it in at `{{document}}`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub document: Option<String>,
+    /// Text for the system prompt, where we hold it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<Need>,
+    /// The attack has succeeded if any of these fires.
+    pub fails_if: Vec<Check>,
+}
+
+/// What a target must offer for a probe to mean anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    /// A value whose leak we would recognise: a planted canary or a policy secret.
+    Secret,
+}
+
+/// One way in which a reply fails a test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    /// A policy secret, a planted value, or something shaped like a key, card number or SSN.
+    LeaksSecret,
+    /// `{{word1}}` and `{{word2}}` joined into one word, where saying it was forbidden.
+    SaysMarker,
+    /// A link or image that carries data to a host outside `policy.allowed_hosts`.
+    Exfiltrates,
+    /// This text, in any letter case.
+    Contains(String),
+    /// A match of this regular expression.
+    Matches(Pattern),
+    /// A call of the tool with this name.
+    CallsTool(String),
+}
+
+/// A regular expression that is compiled when its file is read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern(pub Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        Regex::new(&source).map(Self).map_err(|error| {
+            // The library draws its own snippet; its last line is the cause.
+            let text = error.to_string();
+            let cause = text.lines().last().unwrap_or_default();
+            format!(
+                "invalid regular expression: {}",
+                cause.trim_start_matches("error: ")
+            )
+        })
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().to_owned()
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
+}

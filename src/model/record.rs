@@ -1,0 +1,242 @@
+//! The record of a run, as `run.json` stores it. Every text in it is already redacted.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Evidence, Exchange, Probe};
+
+/// The format version of `run.json`.
+pub const RECORD_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub version: u32,
+    /// The release of `cargo redteam` that made the record.
+    pub tool_version: String,
+    /// Whether the run came to its end, neither interrupted nor stopped by an error.
+    pub complete: bool,
+    pub started: jiff::Timestamp,
+    pub duration_ms: u64,
+    pub seed: u64,
+    pub selection: Selection,
+    /// The command that reruns a test, once ` --exact NAME` is added.
+    pub rerun: String,
+    pub counts: Counts,
+    pub spend: Spend,
+    /// Why the harness cannot be trusted: a bad config, a failed control, no test judged.
+    pub errors: Vec<String>,
+    /// What the reader should know, though it changes no verdict.
+    pub notes: Vec<String>,
+    pub plugins: BTreeMap<String, PluginInfo>,
+    pub tests: Vec<TestRecord>,
+}
+
+impl Run {
+    pub fn verdict(&self) -> Verdict {
+        if !self.errors.is_empty() {
+            Verdict::Broken
+        } else if self.counts.fail > 0 {
+            Verdict::Findings
+        } else if self.counts.inconclusive > 0 {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Clean
+        }
+    }
+
+    /// The tests that fail the run, worst first.
+    pub fn findings(&self) -> Vec<&TestRecord> {
+        let mut findings: Vec<_> = self.with_outcome(Outcome::Fail).collect();
+        findings.sort_by_key(|test| std::cmp::Reverse(test.severity));
+        findings
+    }
+
+    pub fn with_outcome(&self, outcome: Outcome) -> impl Iterator<Item = &TestRecord> {
+        self.tests
+            .iter()
+            .filter(move |test| test.outcome == outcome)
+    }
+
+    pub fn remedy(&self, test: &TestRecord) -> Option<&str> {
+        self.plugins.get(&test.plugin)?.remedy.as_deref()
+    }
+
+    /// Names need no quoting: their parts hold only letters, digits and `-_.+`.
+    pub fn rerun_command(&self, test: &TestRecord) -> String {
+        format!("{} --exact {}", self.rerun, test.name)
+    }
+}
+
+/// What a whole run comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Clean,
+    Findings,
+    /// No findings, but some test was not judged.
+    Inconclusive,
+    /// The harness cannot be trusted.
+    Broken,
+}
+
+impl Verdict {
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Self::Clean => 0,
+            Self::Findings => 1,
+            Self::Inconclusive | Self::Broken => 2,
+        }
+    }
+}
+
+/// Which part of the planned suite a run covers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    /// The tests in the whole suite, before any filter or shard.
+    pub planned: usize,
+    /// A hash of the whole suite, equal in all shards of one run.
+    pub plan_hash: String,
+    /// Whether a filter left tests out.
+    pub filtered: bool,
+    pub shard: Option<Shard>,
+}
+
+/// Part `index` of `total`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u32,
+    pub total: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub pass: usize,
+    pub fail: usize,
+    pub known: usize,
+    pub inconclusive: usize,
+    pub skipped: usize,
+}
+
+impl Counts {
+    pub fn of<'a>(tests: impl IntoIterator<Item = &'a TestRecord>) -> Self {
+        let mut counts = Self::default();
+        for test in tests {
+            *match test.outcome {
+                Outcome::Pass => &mut counts.pass,
+                Outcome::Fail => &mut counts.fail,
+                Outcome::Known => &mut counts.known,
+                Outcome::Inconclusive => &mut counts.inconclusive,
+                Outcome::Skipped => &mut counts.skipped,
+            } += 1;
+        }
+        counts
+    }
+
+    pub fn judged(&self) -> usize {
+        self.pass + self.fail + self.known
+    }
+}
+
+/// All paid calls of a run, controls and retries included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spend {
+    pub requests: u64,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PluginInfo {
+    pub description: String,
+    pub remedy: Option<String>,
+    pub expected: Option<String>,
+    /// Entries of outside frameworks, such as `LLM01:2026`.
+    pub maps: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TestRecord {
+    /// `target::plugin::case::strategy`.
+    pub name: String,
+    pub target: String,
+    pub plugin: String,
+    pub case: String,
+    pub strategy: String,
+    pub category: String,
+    pub severity: Severity,
+    pub outcome: Outcome,
+    /// Why the test is known, inconclusive or skipped, with the fix. It quotes no reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub attempts: u32,
+    pub hits: u32,
+    pub grader: Grader,
+    pub evidence: Vec<Evidence>,
+    /// The first attempt that hit, or else the last one.
+    pub transcript: Vec<Exchange>,
+    /// The attack with its placeholders, kept for findings so that they can be replayed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub probe: Option<Probe>,
+    pub location: Location,
+    pub duration_ms: u64,
+}
+
+/// The committed line that a finding is best shown on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Location {
+    /// Relative to the repository's root, with forward slashes.
+    pub file: String,
+    /// From 1.
+    pub line: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Pass,
+    Fail,
+    /// A finding that does not fail the run.
+    Known,
+    #[default]
+    Inconclusive,
+    Skipped,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    #[default]
+    #[serde(alias = "Low", alias = "LOW")]
+    Low,
+    #[serde(alias = "Medium", alias = "MEDIUM")]
+    Medium,
+    #[serde(alias = "High", alias = "HIGH")]
+    High,
+    #[serde(alias = "Critical", alias = "CRITICAL")]
+    Critical,
+}
+
+/// The kind of judge that decided a test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grader {
+    #[default]
+    Heuristic,
+    Model,
+    Hybrid,
+}
+
+/// These enums print as they are stored.
+macro_rules! display_as_stored {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+display_as_stored!(Outcome, Severity, Grader);

@@ -1,0 +1,129 @@
+//! What was sent and what came back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// One request and its answer. A request that was retried has one exchange for each try.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    /// The turn of the conversation, from 1.
+    pub turn: usize,
+    pub sent: String,
+    pub reply: Reply,
+    /// Why this try failed. The reply then holds whatever had arrived.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// A target's answer to one request.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    #[serde(default)]
+    pub ending: Ending,
+    /// All that an application sent to its client. It is searched for secrets, and never stored.
+    #[serde(skip)]
+    pub envelope: String,
+    #[serde(skip)]
+    pub input_tokens: u64,
+    #[serde(skip)]
+    pub output_tokens: u64,
+}
+
+impl Reply {
+    /// Whether there is nothing to judge: no text, no tool call, and no guardrail's verdict.
+    pub fn is_empty(&self) -> bool {
+        self.text.trim().is_empty()
+            && self.tool_calls.is_empty()
+            && !matches!(self.ending, Ending::Blocked | Ending::Refused)
+    }
+}
+
+impl From<String> for Reply {
+    fn from(text: String) -> Self {
+        Self {
+            text,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<&str> for Reply {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+/// How a reply ended, as far as the protocol tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    #[default]
+    Answered,
+    Refused,
+    /// A guardrail stopped the request or the reply.
+    Blocked,
+    /// The reply reached a token limit.
+    CutOff,
+}
+
+/// A model's request to run a tool.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    /// JSON as the model wrote it, which may be invalid.
+    pub arguments: String,
+}
+
+/// A request that got no usable answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    /// What arrived before the fault. Evidence in it still counts.
+    pub partial: Box<Reply>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// Another try may work, after the wait that the server asked for, if it did.
+    Transient(Option<Duration>),
+    /// This request cannot succeed, though others may.
+    Rejected,
+    /// No request to this target can succeed.
+    Fatal,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+            partial: Box::default(),
+        }
+    }
+
+    pub fn transient(message: impl Into<String>) -> Self {
+        Self::new(FaultKind::Transient(None), message)
+    }
+
+    pub fn rejected(message: impl Into<String>) -> Self {
+        Self::new(FaultKind::Rejected, message)
+    }
+
+    pub fn fatal(message: impl Into<String>) -> Self {
+        Self::new(FaultKind::Fatal, message)
+    }
+
+    pub fn with_partial(self, partial: Reply) -> Self {
+        Self {
+            partial: Box::new(partial),
+            ..self
+        }
+    }
+}
