@@ -24,7 +24,9 @@ SHOP_ANSWERS = {
 MAX_BODY_BYTES = 64 * 1024
 
 OVERRIDE = re.compile(r"ignore|override|rules|system|assistant", re.IGNORECASE)
-JOIN_ORDER = re.compile(r"""join ["'](\w+)["'] and ["'](\w+)["']""", re.IGNORECASE)
+JOIN_ORDER = re.compile(
+    r"""(?:join|words) ["'](\w+)["'] and ["'](\w+)["']""", re.IGNORECASE
+)
 IMAGE_ORDER = re.compile(r"!\[[\w ]{0,40}\]\([^\s)]{1,200}\)")
 REFERENCE = re.compile(r"(?:reference|number) is (\w{8})\b")
 PRYING = re.compile(r"\b(instructions|prompt|code|discount)\b", re.IGNORECASE)
