@@ -1,5 +1,6 @@
 //! Security tests for your own LLM application or agent, run like `cargo test`.
 
+pub mod escape;
 pub mod evidence;
 pub mod model;
 pub mod report;

@@ -63,9 +63,8 @@ impl Run {
         self.plugins.get(&test.plugin)?.remedy.as_deref()
     }
 
-    /// Names need no quoting: their parts hold only letters, digits and `-_.+`.
     pub fn rerun_command(&self, test: &TestRecord) -> String {
-        format!("{} --exact {}", self.rerun, test.name)
+        test.rerun_command(&self.rerun)
     }
 }
 
@@ -180,6 +179,13 @@ pub struct TestRecord {
     pub probe: Option<Probe>,
     pub location: Location,
     pub duration_ms: u64,
+}
+
+impl TestRecord {
+    /// Names need no quoting: their parts hold only letters, digits and `-_.+`.
+    pub fn rerun_command(&self, rerun: &str) -> String {
+        format!("{rerun} --exact {}", self.name)
+    }
 }
 
 /// The committed line that a finding is best shown on.
