@@ -180,3 +180,6 @@ impl<W: Write> Write for JsonLog<W> {
         self.out.flush()
     }
 }
+
+#[cfg(test)]
+pub(crate) mod tests;

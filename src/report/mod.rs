@@ -7,6 +7,8 @@ mod junit;
 pub mod markdown;
 pub mod sarif;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Write};
 
