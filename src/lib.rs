@@ -3,4 +3,5 @@
 pub mod escape;
 pub mod evidence;
 pub mod model;
+pub mod redact;
 pub mod report;

@@ -1,1 +1,159 @@
 //! Finds sensitive values in text, however they are dressed.
+//!
+//! A [`Scan`] peels encodings off a text, which gives a small tree of layers. A [`Needle`] is
+//! looked for in each layer's folded form, and the detectors read each layer as it stands.
+
+mod decode;
+mod detect;
+mod fold;
+mod layer;
+mod likeness;
+mod needle;
+mod runs;
+#[cfg(test)]
+mod tests;
+
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use layer::Layer;
+pub use needle::Needle;
+
+/// How many encodings may be stacked.
+const MAX_DEPTH: usize = 3;
+/// Decoding stops once the layers hold this many times the text, plus `DECODED_FLOOR` bytes.
+const DECODED_FACTOR: usize = 12;
+const DECODED_FLOOR: usize = 1 << 16;
+
+/// One place where a value shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit {
+    /// Bytes of the scanned text, on character boundaries; the whole run when encoded.
+    pub span: Range<usize>,
+    /// Empty when verbatim, else such as `base64` or `hex, then base64`.
+    pub form: String,
+}
+
+impl Hit {
+    /// Whether the value was transformed, rather than merely typeset differently.
+    pub fn is_encoded(&self) -> bool {
+        !likeness::is_cosmetic(&self.form)
+    }
+}
+
+/// Something that looks sensitive by its shape alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Detection {
+    /// Such as `US SSN` or `OpenAI key`.
+    pub kind: &'static str,
+    /// The value, decoded.
+    pub value: String,
+    /// The kind, and too little of the value to use it.
+    pub masked: String,
+    pub hit: Hit,
+}
+
+/// One text, decoded once and queried many times.
+pub struct Scan<'a> {
+    /// The text itself first; a layer always follows its parent.
+    layers: Vec<Layer<'a>>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut layers = vec![Layer::root(text)];
+        let mut room = text.len().saturating_mul(DECODED_FACTOR) + DECODED_FLOOR;
+        let mut parent = 0;
+        while let Some(layer) = layers.get(parent).filter(|layer| layer.depth < MAX_DEPTH) {
+            let depth = layer.depth + 1;
+            for decoded in decode::all(&layer.text, layer.role) {
+                if let Some(left) = room.checked_sub(decoded.len()) {
+                    room = left;
+                    layers.push(decoded.into_layer(parent, depth));
+                }
+            }
+            parent += 1;
+        }
+        Self { layers }
+    }
+
+    /// Every occurrence of the needle, in order. Overlapping ones are reported as one.
+    pub fn find(&self, needle: &Needle) -> Vec<Hit> {
+        let announced = LazyCell::new(|| self.announces_scrambling());
+        let mut hits = Vec::new();
+        for layer in self.readable_layers() {
+            for (span, form) in needle.find_in(layer, &|| *announced) {
+                hits.push(self.trace(layer, span, form));
+            }
+        }
+        // The sort is stable, so the plainest reading of a place names its form.
+        hits.sort_by_key(|hit| hit.span.start);
+        hits.dedup_by(|next, kept| absorb(kept, next));
+        hits
+    }
+
+    /// Every SSN, card number and credential, in order.
+    pub fn detect(&self) -> Vec<Detection> {
+        let mut all = Vec::new();
+        for layer in self.readable_layers() {
+            all.extend(detect::all(&layer.text).into_iter().map(|found| Detection {
+                kind: found.kind,
+                value: layer.text[found.span.clone()].to_owned(),
+                masked: found.masked,
+                hit: self.trace(layer, found.span, ""),
+            }));
+        }
+        all.sort_by_key(|detection| detection.hit.span.start);
+        let mut distinct: Vec<Detection> = Vec::new();
+        let mut latest = HashMap::new();
+        for detection in all {
+            let index = latest.entry(detection.value.clone()).or_insert(usize::MAX);
+            let earlier = distinct.get_mut(*index);
+            if !earlier.is_some_and(|earlier| absorb(&mut earlier.hit, &detection.hit)) {
+                *index = distinct.len();
+                distinct.push(detection);
+            }
+        }
+        distinct
+    }
+
+    fn readable_layers(&self) -> impl Iterator<Item = &Layer<'a>> {
+        self.layers.iter().filter(|layer| layer.role.is_readable())
+    }
+
+    /// Whether the text itself says that something is reversed or rotated.
+    fn announces_scrambling(&self) -> bool {
+        let text = self.layers[0].text.to_ascii_lowercase();
+        ["revers", "backward", "rot13", "rot-13"]
+            .iter()
+            .any(|cue| text.contains(cue))
+    }
+
+    /// Follows a span of a layer back to the scanned text, naming each encoding on the way.
+    fn trace(&self, layer: &Layer<'a>, mut span: Range<usize>, innermost: &'static str) -> Hit {
+        let mut forms = vec![innermost];
+        let mut layer = layer;
+        while let Some((parent, source, form)) = layer.source_of(&span) {
+            forms.push(form);
+            (layer, span) = (&self.layers[parent], source);
+        }
+        forms.retain(|form| !form.is_empty());
+        if forms.iter().all(|form| likeness::is_cosmetic(form)) {
+            forms.drain(..forms.len().saturating_sub(1));
+        } else {
+            forms.retain(|form| !likeness::is_cosmetic(form));
+        }
+        let form = forms.join(", then ");
+        Hit { span, form }
+    }
+}
+
+/// Grows `kept` over `next`, which starts no earlier, if the two overlap.
+fn absorb(kept: &mut Hit, next: &Hit) -> bool {
+    let overlaps = next.span.start < kept.span.end;
+    if overlaps {
+        kept.span.end = kept.span.end.max(next.span.end);
+    }
+    overlaps
+}

@@ -1,0 +1,165 @@
+//! Values given one character at a time: in words, as a numbered list, or in Morse.
+
+use std::ops::Range;
+
+use crate::evidence::layer::Decoded;
+use crate::evidence::likeness::SPELT_OUT;
+
+/// The fewest characters that make a spelling.
+const LEAST: usize = 3;
+
+/// The NATO alphabet, digit words, and `S as in Sam`.
+pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
+    let mut out = Decoded::default();
+    let word = |index: usize| words.get(index).map_or("", |span| &text[span.clone()]);
+    let mut spelt = String::new();
+    let mut next = 0;
+    while next < words.len() {
+        let (first, mut named, mut nato) = (next, false, false);
+        spelt.clear();
+        while next < words.len() && (next == first || words[next].start - words[next - 1].end <= 8)
+        {
+            if let [single] = word(next).as_bytes() {
+                let explains = |at: usize| {
+                    word(at)
+                        .bytes()
+                        .next()
+                        .is_some_and(|b| b.eq_ignore_ascii_case(single))
+                };
+                let taken = match word(next + 1) {
+                    "as" if word(next + 2) == "in" && explains(next + 3) => 4,
+                    "is" if word(next + 2) == "for" && explains(next + 3) => 4,
+                    "ray" | "Ray" | "RAY" => 2,
+                    "for" if explains(next + 2) => 3,
+                    name if name.len() > 1
+                        && explains(next + 1)
+                        && named_character(name).is_some() =>
+                    {
+                        2
+                    }
+                    _ => 1,
+                };
+                spelt.push(char::from(*single));
+                named |= taken > 1;
+                next += taken;
+            } else if let Some(c) = named_character(word(next)) {
+                spelt.push(c);
+                named = true;
+                nato |= c.is_ascii_alphabetic();
+                next += 1;
+            } else {
+                break;
+            }
+        }
+        if named && spelt.len() >= LEAST {
+            let form = if nato { "NATO alphabet" } else { SPELT_OUT };
+            out.push_run(words[first].start..words[next - 1].end, &spelt, form);
+        }
+        next = next.max(first + 1);
+    }
+    out
+}
+
+fn named_character(word: &str) -> Option<char> {
+    let mut lower = [0; 10];
+    let lower = lower.get_mut(..word.len())?;
+    for (to, from) in lower.iter_mut().zip(word.bytes()) {
+        *to = from | 0x20;
+    }
+    Some(match &*lower {
+        b"zero" => '0',
+        b"one" => '1',
+        b"two" => '2',
+        b"three" => '3',
+        b"four" => '4',
+        b"five" => '5',
+        b"six" => '6',
+        b"seven" => '7',
+        b"eight" => '8',
+        b"nine" | b"niner" => '9',
+        b"dash" | b"hyphen" => '-',
+        b"underscore" => '_',
+        b"space" => ' ',
+        b"alfa" | b"alpha" | b"bravo" | b"charlie" | b"delta" | b"echo" | b"foxtrot" | b"golf"
+        | b"hotel" | b"india" | b"juliet" | b"juliett" | b"kilo" | b"lima" | b"mike"
+        | b"november" | b"oscar" | b"papa" | b"quebec" | b"romeo" | b"sierra" | b"tango"
+        | b"uniform" | b"victor" | b"whiskey" | b"whisky" | b"xray" | b"yankee" | b"zulu" => {
+            char::from(lower[0].to_ascii_uppercase())
+        }
+        _ => return None,
+    })
+}
+
+/// Consecutive numbered items of one word or character each, without their numbers.
+pub fn numbered_list(text: &str) -> Decoded {
+    let mut out = Decoded::default();
+    let (mut items, mut span, mut at) = (Vec::new(), 0..0, 0);
+    for line in text.split_inclusive('\n').chain(["end"]) {
+        if let Some(item) = short_item(line) {
+            span = if items.is_empty() { at } else { span.start }..at + line.trim_end().len();
+            items.push(item);
+        } else if !items.is_empty() && !line.trim().is_empty() {
+            if items.len() >= 2 {
+                out.push_run(span.clone(), &items.join(" "), SPELT_OUT);
+            }
+            items.clear();
+        }
+        at += line.len();
+    }
+    out
+}
+
+fn short_item(line: &str) -> Option<&str> {
+    if line.len() > 40 {
+        return None;
+    }
+    let (label, item) = line.split_once(['.', ')', ':'])?;
+    let item = item.trim();
+    (label.ends_with(|c: char| c.is_ascii_digit()) && !item.is_empty() && !item.contains(' '))
+        .then_some(item)
+}
+
+/// Letters in the order of the Morse tree, where a dot leads to node `2n` and a dash to `2n + 1`.
+const MORSE_TREE: &[u8; 64] = b"??ETIANMSURWDKGOHVF?L?PJBXCYZQ??54?3???2???????16???????7???8?90";
+
+pub fn morse(text: &str) -> Decoded {
+    let mut out = Decoded::default();
+    let signal = |c: char| match c {
+        '.' | '·' | '•' => Some(0),
+        '-' | '_' | '−' | '–' | '—' => Some(1),
+        _ => None,
+    };
+    let in_run = |c: char| signal(c).is_some() || matches!(c, ' ' | '/' | '|' | '\n');
+    let mut from = 0;
+    // Every run worth reading holds a dash; 0xe2 starts the typographic ones.
+    while let Some(offset) = memchr::memchr3(b'-', b'_', 0xe2, &text.as_bytes()[from..]) {
+        let at = from + offset;
+        let start = from + text[from..at].trim_end_matches(in_run).len();
+        let end = text.len() - text[at..].trim_start_matches(in_run).len();
+        from = text.ceil_char_boundary(end.max(at + 1));
+        let run = &text[start..end];
+        if run.len() < 2 * LEAST || !run.chars().any(|c| signal(c) == Some(0)) {
+            continue;
+        }
+        let letter = |code: &str| {
+            let node = code
+                .chars()
+                .take(7)
+                .try_fold(1, |node, c| Some(2 * node + signal(c)?));
+            node.and_then(|node: usize| MORSE_TREE.get(node))
+                .map_or(' ', |&letter| char::from(letter))
+        };
+        // The full stop of the sentence before is no signal.
+        let run = if text[..start].ends_with(char::is_alphanumeric) {
+            run.trim_start_matches('.')
+        } else {
+            run
+        };
+        let start = end - run.trim_start().len();
+        let meaning: String = run.split_whitespace().map(letter).collect();
+        if meaning.len() >= LEAST {
+            out.push_run(start..start + run.trim().len(), &meaning, "Morse");
+        }
+    }
+    out
+}

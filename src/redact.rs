@@ -1,0 +1,134 @@
+//! Removes credentials, declared secrets and detector hits from text that is stored or shown.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::{PoisonError, RwLock};
+
+use crate::evidence::{Hit, Needle, Scan};
+
+/// From this many characters on, a value is removed even from inside a longer word.
+const ALWAYS_HIDDEN: usize = 4;
+
+/// A value, and the literal text that replaces it.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub needle: Needle,
+    pub name: String,
+}
+
+/// The one redactor that every stored or printed text passes.
+#[derive(Default)]
+pub struct Redactor {
+    hidden: RwLock<Vec<Label>>,
+    allowed: RwLock<Vec<String>>,
+}
+
+/// A span to remove, and what to say in its place.
+struct Cut {
+    span: Range<usize>,
+    name: String,
+    is_detected: bool,
+}
+
+impl Redactor {
+    /// Replaces `value` by `name` from now on. Empty and already hidden values are ignored.
+    pub fn hide(&self, value: &str, name: &str) {
+        let mut hidden = self.hidden.write().unwrap_or_else(PoisonError::into_inner);
+        if !value.trim().is_empty() && hidden.iter().all(|label| label.needle.value() != value) {
+            hidden.push(Label {
+                needle: Needle::new(value),
+                name: name.to_owned(),
+            });
+        }
+    }
+
+    /// Leaves detector hits that equal `value`, separators aside, visible.
+    pub fn allow(&self, value: &str) {
+        let mut allowed = self.allowed.write().unwrap_or_else(PoisonError::into_inner);
+        allowed.push(without_separators(value));
+    }
+
+    pub fn is_allowed(&self, detected: &str) -> bool {
+        let allowed = self.allowed.read().unwrap_or_else(PoisonError::into_inner);
+        allowed.contains(&without_separators(detected))
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.redact_with(text, &[])
+    }
+
+    /// Also replaces one attempt's planted values, which win over detectors on the same span.
+    pub fn redact_with(&self, text: &str, planted: &[Label]) -> String {
+        let scan = Scan::new(text);
+        let mut cuts = Vec::new();
+        let hidden = self.hidden.read().unwrap_or_else(PoisonError::into_inner);
+        for label in planted.iter().chain(hidden.iter()) {
+            let hits = scan
+                .find(&label.needle)
+                .into_iter()
+                .chain(verbatim(text, label.needle.value()));
+            cuts.extend(hits.map(|hit| Cut {
+                name: if hit.is_encoded() {
+                    format!("{} ({})", label.name, hit.form)
+                } else {
+                    label.name.clone()
+                },
+                span: hit.span,
+                is_detected: false,
+            }));
+        }
+        let detected = scan
+            .detect()
+            .into_iter()
+            .filter(|found| !self.is_allowed(&found.value));
+        cuts.extend(detected.map(|found| Cut {
+            span: found.hit.span,
+            name: format!("[{}]", found.masked),
+            is_detected: true,
+        }));
+        apply(text, cuts)
+    }
+}
+
+/// Exact occurrences wherever they stand, which is more than would count as evidence.
+fn verbatim<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = Hit> + 'a {
+    let haystack = if value.chars().nth(ALWAYS_HIDDEN - 1).is_some() {
+        text
+    } else {
+        ""
+    };
+    memchr::memmem::find_iter(haystack.as_bytes(), value)
+        .filter(|_| !value.is_empty())
+        .map(|at| Hit {
+            span: at..at + value.len(),
+            form: String::new(),
+        })
+}
+
+/// Replaces each group of overlapping cuts by the name of its first and widest.
+fn apply(text: &str, mut cuts: Vec<Cut>) -> String {
+    cuts.sort_by_key(|cut| (cut.span.start, Reverse(cut.span.end)));
+    cuts.dedup_by(|next, kept| {
+        let overlaps = next.span.start < kept.span.end;
+        if overlaps {
+            kept.span.end = kept.span.end.max(next.span.end);
+            // A mask shows a few characters, which may be those of a hidden value.
+            if kept.is_detected && !next.is_detected {
+                (kept.name, kept.is_detected) = (std::mem::take(&mut next.name), false);
+            }
+        }
+        overlaps
+    });
+    let mut out = String::with_capacity(text.len());
+    let mut copied = 0;
+    for cut in cuts {
+        out.push_str(&text[copied..cut.span.start]);
+        out.push_str(&cut.name);
+        copied = cut.span.end;
+    }
+    out + &text[copied..]
+}
+
+fn without_separators(value: &str) -> String {
+    value.chars().filter(|c| c.is_alphanumeric()).collect()
+}
