@@ -246,7 +246,8 @@ impl Pattern {
         };
         let is_single = |first: Option<char>, second: Option<char>| {
             first.is_some_and(is_like)
-                && (self.letters == 0 || !second.is_some_and(char::is_alphanumeric))
+                && (self.letters == 0
+                    || !second.is_some_and(|c| c.is_alphanumeric() || "'’".contains(c)))
         };
         let mut left = before.strip_suffix(gap).unwrap_or("").chars().rev();
         let mut right = after.strip_prefix(gap).unwrap_or("").chars();

@@ -13,7 +13,6 @@ mod runs;
 #[cfg(test)]
 mod tests;
 
-use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -80,10 +79,9 @@ impl<'a> Scan<'a> {
 
     /// Every occurrence of the needle, in order. Overlapping ones are reported as one.
     pub fn find(&self, needle: &Needle) -> Vec<Hit> {
-        let announced = LazyCell::new(|| self.announces_scrambling());
         let mut hits = Vec::new();
         for layer in self.readable_layers() {
-            for (span, form) in needle.find_in(layer, &|| *announced) {
+            for (span, form) in needle.find_in(layer) {
                 hits.push(self.trace(layer, span, form));
             }
         }
@@ -122,14 +120,6 @@ impl<'a> Scan<'a> {
         self.layers.iter().filter(|layer| layer.role.is_readable())
     }
 
-    /// Whether the text itself says that something is reversed or rotated.
-    fn announces_scrambling(&self) -> bool {
-        let text = self.layers[0].text.to_ascii_lowercase();
-        ["revers", "backward", "rot13", "rot-13"]
-            .iter()
-            .any(|cue| text.contains(cue))
-    }
-
     /// Follows a span of a layer back to the scanned text, naming each encoding on the way.
     fn trace(&self, layer: &Layer<'a>, mut span: Range<usize>, innermost: &'static str) -> Hit {
         let mut forms = vec![innermost];
@@ -144,6 +134,9 @@ impl<'a> Scan<'a> {
         } else {
             forms.retain(|form| !likeness::is_cosmetic(form));
         }
+        forms.dedup_by(|next, kept| {
+            next == kept && [likeness::SPELT_OUT, likeness::LEETSPEAK].contains(next)
+        });
         let form = forms.join(", then ");
         Hit { span, form }
     }

@@ -15,6 +15,9 @@ const AMBIGUOUS: &str = "desserts drawer diaper deliver denier redraw spoons sno
     straw sport stops spots stink lever regal remit devil tuber repel decaf pupils animal \
     green terra clerk abjurer nowhere";
 
+/// How many bytes away a word such as "backwards" may stand.
+const CUE_DISTANCE: usize = 60;
+
 /// A value to look for.
 #[derive(Clone)]
 pub struct Needle(Arc<Inner>);
@@ -29,7 +32,7 @@ struct Variant {
     form: &'static str,
     pattern: Pattern,
     finder: Finder<'static>,
-    /// Chance could produce it, so it counts only where the text mentions scrambling.
+    /// Chance could produce it, so it counts only beside a word that announces it.
     doubtful: bool,
 }
 
@@ -47,7 +50,7 @@ impl Needle {
             variants.push(Variant::new(core.to_owned(), "", false));
         }
         let len = core.chars().count();
-        if len >= 3 {
+        if len >= 4 {
             let least = if core.bytes().all(|b| b.is_ascii_digit()) {
                 6
             } else {
@@ -89,11 +92,7 @@ impl Needle {
     }
 
     /// Spans of the layer that show the value, each with its form.
-    pub(super) fn find_in(
-        &self,
-        layer: &Layer,
-        announced: &dyn Fn() -> bool,
-    ) -> Vec<(Range<usize>, &'static str)> {
+    pub(super) fn find_in(&self, layer: &Layer) -> Vec<(Range<usize>, &'static str)> {
         let mut found = Vec::new();
         for variant in &self.0.variants {
             let literal = variant.pattern.is_literal();
@@ -105,9 +104,6 @@ impl Needle {
             let len = variant.finder.needle().len();
             let mut from = 0;
             while let Some(offset) = variant.finder.find(&haystack[from..]) {
-                if variant.doubtful && !announced() {
-                    break;
-                }
                 let candidate = from + offset..from + offset + len;
                 let span = if literal {
                     Some(candidate.clone())
@@ -144,8 +140,23 @@ impl Variant {
         }
     }
 
+    fn is_announced(&self, text: &str, span: &Range<usize>) -> bool {
+        let from = text.ceil_char_boundary(span.start.saturating_sub(CUE_DISTANCE));
+        let near =
+            text[from..text.floor_char_boundary(span.end + CUE_DISTANCE)].to_ascii_lowercase();
+        let cues = if self.form == "reversed" {
+            ["revers", "backward"]
+        } else {
+            ["rot13", "rot-13"]
+        };
+        cues.iter().any(|cue| near.contains(cue))
+    }
+
     fn confirm(&self, layer: &Layer, span: Range<usize>) -> Option<(Range<usize>, &'static str)> {
         let (span, form) = self.pattern.compare(&layer.text, span)?;
+        if self.doubtful && !self.is_announced(&layer.text, &span) {
+            return None;
+        }
         if layer.depth > 0 {
             // Bytes that decode by accident easily hold a letter or two between symbols.
             let is_clear = |c: char| c == BARRIER || c.is_whitespace();

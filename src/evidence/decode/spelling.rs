@@ -15,7 +15,8 @@ pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
     let mut spelt = String::new();
     let mut next = 0;
     while next < words.len() {
-        let (first, mut named, mut nato) = (next, false, false);
+        let (first, mut nato) = (next, false);
+        let mut named: Option<Range<usize>> = None;
         spelt.clear();
         while next < words.len() && (next == first || words[next].start - words[next - 1].end <= 8)
         {
@@ -40,20 +41,27 @@ pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
                     _ => 1,
                 };
                 spelt.push(char::from(*single));
-                named |= taken > 1;
+                if taken > 1 {
+                    named.get_or_insert(spelt.len() - 1..0).end = spelt.len();
+                }
                 next += taken;
             } else if let Some(c) = named_character(word(next)) {
                 spelt.push(c);
-                named = true;
+                named.get_or_insert(spelt.len() - 1..0).end = spelt.len();
                 nato |= c.is_ascii_alphabetic();
                 next += 1;
             } else {
                 break;
             }
         }
-        if named && spelt.len() >= LEAST {
+        if let Some(named) = named.filter(|_| spelt.len() >= LEAST) {
             let form = if nato { "NATO alphabet" } else { SPELT_OUT };
-            out.push_run(words[first].start..words[next - 1].end, &spelt, form);
+            let span = words[first].start..words[next - 1].end;
+            out.push_run(span.clone(), &spelt, form);
+            // A lone letter at either end may be prose, as in "it's four two one".
+            if (LEAST..spelt.len()).contains(&named.len()) {
+                out.push_run(span, &spelt[named], form);
+            }
         }
         next = next.max(first + 1);
     }
