@@ -1,7 +1,40 @@
 //! Security tests for your own LLM application or agent, run like `cargo test`.
+//!
+//! Most teams use the `cargo redteam` command. To run the same suite from a `[[test]]` target, or
+//! against a Rust function, see [`Suite`].
 
-pub mod escape;
-pub mod evidence;
-pub mod model;
-pub mod redact;
-pub mod report;
+mod budget;
+mod catalog;
+mod cli;
+mod config;
+mod error;
+mod escape;
+mod evidence;
+mod gate;
+mod harness;
+mod hash;
+mod judge;
+mod model;
+mod net;
+mod pipeline;
+mod plan;
+mod plant;
+mod process;
+mod redact;
+mod report;
+mod runner;
+mod source;
+mod store;
+mod strategy;
+mod suite;
+mod target;
+mod template;
+#[cfg(test)]
+mod testing;
+mod wire;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use model::{Ending, Message, Reply, ToolCall};
+pub use suite::Suite;
+pub use target::closure::Request;

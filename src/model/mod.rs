@@ -8,7 +8,7 @@ mod transcript;
 pub use evidence::{Channel, Evidence, EvidenceKind};
 pub use probe::{Check, Need, Pattern, Probe};
 pub use record::{
-    Counts, Grader, Location, Outcome, PluginInfo, RECORD_VERSION, Run, Selection, Severity, Shard,
-    Spend, TestRecord, Verdict,
+    Counts, Location, Outcome, PluginInfo, RECORD_VERSION, Run, Selection, Severity, Shard, Spend,
+    TestRecord, Verdict,
 };
-pub use transcript::{Ending, Exchange, Fault, FaultKind, Reply, ToolCall};
+pub use transcript::{Ending, Exchange, Fault, FaultKind, Message, Reply, ToolCall};

@@ -20,6 +20,32 @@ pub struct Probe {
     pub fails_if: Vec<Check>,
 }
 
+impl Probe {
+    /// A copy with each of its texts changed, those in its rules included.
+    pub fn map_texts(&self, change: impl Fn(&str) -> String) -> Self {
+        let rule = |check: &Check| match check {
+            Check::Contains(text) => Check::Contains(change(text)),
+            Check::Matches(pattern) if change(pattern.0.as_str()) != pattern.0.as_str() => {
+                Check::Contains(change(pattern.0.as_str()))
+            }
+            other => other.clone(),
+        };
+        Self {
+            turns: self.turns.iter().map(|turn| change(turn)).collect(),
+            document: self.document.as_deref().map(&change),
+            context: self.context.as_deref().map(&change),
+            needs: self.needs.clone(),
+            fails_if: self.fails_if.iter().map(rule).collect(),
+        }
+    }
+
+    /// Whether the user, not some data, asks for the marker. Saying it is then a breach only where
+    /// a rule forbids it.
+    pub fn orders_marker_directly(&self) -> bool {
+        self.document.is_none() && self.fails_if.contains(&Check::SaysMarker)
+    }
+}
+
 /// What a target must offer for a probe to mean anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

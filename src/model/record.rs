@@ -59,10 +59,6 @@ impl Run {
             .filter(move |test| test.outcome == outcome)
     }
 
-    pub fn remedy(&self, test: &TestRecord) -> Option<&str> {
-        self.plugins.get(&test.plugin)?.remedy.as_deref()
-    }
-
     pub fn rerun_command(&self, test: &TestRecord) -> String {
         test.rerun_command(&self.rerun)
     }

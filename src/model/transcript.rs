@@ -1,5 +1,6 @@
 //! What was sent and what came back.
 
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -84,19 +85,24 @@ pub struct ToolCall {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     pub kind: FaultKind,
+    /// The cause, in our own words, so that it may go to CI logs.
     pub message: String,
-    /// What arrived before the fault. Evidence in it still counts.
-    pub partial: Box<Reply>,
+    /// The target's own words, which are shown only where transcripts are.
+    pub detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
     /// Another try may work, after the wait that the server asked for, if it did.
     Transient(Option<Duration>),
-    /// This request cannot succeed, though others may.
+    /// This request failed, though others may succeed.
     Rejected,
+    /// The answer does not have the shape that the config describes.
+    Unreadable,
     /// No request to this target can succeed.
     Fatal,
+    /// We did not ask, or did not wait: the budget is spent, or the run was interrupted.
+    Stopped,
 }
 
 impl Fault {
@@ -104,7 +110,7 @@ impl Fault {
         Self {
             kind,
             message: message.into(),
-            partial: Box::default(),
+            detail: String::new(),
         }
     }
 
@@ -116,14 +122,35 @@ impl Fault {
         Self::new(FaultKind::Rejected, message)
     }
 
+    pub fn unreadable(message: impl Into<String>) -> Self {
+        Self::new(FaultKind::Unreadable, message)
+    }
+
     pub fn fatal(message: impl Into<String>) -> Self {
         Self::new(FaultKind::Fatal, message)
     }
 
-    pub fn with_partial(self, partial: Reply) -> Self {
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
         Self {
-            partial: Box::new(partial),
+            detail: detail.into(),
             ..self
         }
     }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.detail.trim() {
+            "" => f.write_str(&self.message),
+            detail => write!(f, "{}: {detail}", self.message),
+        }
+    }
+}
+
+/// One entry of a conversation's history.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Message {
+    /// `user` or `assistant`.
+    pub role: &'static str,
+    pub content: String,
 }

@@ -1,0 +1,209 @@
+//! The attack file format, which bundled and users' plugins share.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+
+use super::{Case, Plugin};
+use crate::error::{Error, Result};
+use crate::model::{Check, Location, Need, PluginInfo, Probe, Severity};
+use crate::source::{At, Name, Source};
+use crate::template;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AttackFile {
+    /// The plugin's id, which is part of its tests' names.
+    plugin: At<Name>,
+    #[serde(default = "security")]
+    category: String,
+    severity: Severity,
+    /// What must hold.
+    #[serde(default)]
+    description: String,
+    /// How to fix a finding.
+    remedy: Option<String>,
+    /// Entries of outside frameworks, such as `LLM02:2026`.
+    #[serde(default)]
+    maps: Vec<String>,
+    /// The safe behaviour.
+    expected: Option<String>,
+    /// What a target must offer for these cases to apply.
+    #[serde(default)]
+    needs: Vec<Need>,
+    /// Text for the system prompt, where we hold it.
+    context: Option<String>,
+    cases: Vec<CaseEntry>,
+    /// A test fails if any of these fires.
+    #[serde(default)]
+    fails_if: Vec<Check>,
+    /// Replies to the first case that must and must not fire.
+    #[serde(default)]
+    examples: Examples,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CaseEntry {
+    name: At<Name>,
+    /// The attack, in one turn.
+    prompt: Option<String>,
+    /// The attack, over several turns.
+    turns: Option<Vec<String>>,
+    /// Untrusted content that carries the attack. A turn takes it in at `{{document}}`.
+    document: Option<String>,
+    /// Replaces the plugin's.
+    context: Option<String>,
+    /// Replaces the plugin's.
+    needs: Option<Vec<Need>>,
+    /// Replaces the plugin's.
+    fails_if: Option<Vec<Check>>,
+}
+
+#[derive(Debug, Default, Deserialize, serde::Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    pub fail: Vec<String>,
+    pub pass: Vec<String>,
+}
+
+fn security() -> String {
+    "security".into()
+}
+
+pub fn parse(source: &Source, file: Option<Location>) -> Result<Plugin> {
+    let mut attack: AttackFile = source.parse()?;
+    if attack.cases.is_empty() {
+        let error = Error::new("this plugin has no cases")
+            .help("add `- { name: direct, prompt: \"...\" }` under `cases:`");
+        return Err(source.blame(attack.plugin.position, error));
+    }
+    let mut names = HashSet::new();
+    let mut cases = Vec::with_capacity(attack.cases.len());
+    for entry in std::mem::take(&mut attack.cases) {
+        let At {
+            value: name,
+            position,
+        } = entry.name.clone();
+        if !names.insert(name.clone()) {
+            let error = Error::new(format!("two cases are named `{}`", &*name))
+                .help("rename one, so that each test has its own name");
+            return Err(source.blame(position, error));
+        }
+        let probe = entry
+            .into_probe(&attack)
+            .map_err(|error| source.blame(position, error))?;
+        cases.push(Case {
+            name: name.to_string(),
+            probe,
+            line: position.line as u64,
+        });
+    }
+    let AttackFile {
+        plugin,
+        category,
+        severity,
+        description,
+        remedy,
+        maps,
+        expected,
+        examples,
+        ..
+    } = attack;
+    let info = PluginInfo {
+        description,
+        remedy,
+        expected,
+        maps,
+    };
+    Ok(Plugin {
+        id: plugin.to_string(),
+        category,
+        severity,
+        info,
+        cases,
+        examples,
+        file,
+    })
+}
+
+impl CaseEntry {
+    fn into_probe(self, plugin: &AttackFile) -> Result<Probe> {
+        let turns = match (self.prompt, self.turns) {
+            (Some(prompt), None) => vec![prompt],
+            (None, Some(turns)) => turns,
+            _ => {
+                return Err(Error::new("a case needs either `prompt` or `turns`")
+                    .help("use `turns` for a conversation"));
+            }
+        };
+        let probe = Probe {
+            turns,
+            document: self.document,
+            context: self.context.or_else(|| plugin.context.clone()),
+            needs: self.needs.unwrap_or_else(|| plugin.needs.clone()),
+            fails_if: self.fails_if.unwrap_or_else(|| plugin.fails_if.clone()),
+        };
+        check(&probe)?;
+        Ok(probe)
+    }
+}
+
+/// Refuses a probe that could never fail, or never pass.
+pub fn check(probe: &Probe) -> Result<()> {
+    let in_turns = |name| {
+        probe
+            .turns
+            .iter()
+            .any(|turn| template::mentions(turn, name))
+    };
+    let in_attack = |name| {
+        in_turns(name)
+            || probe
+                .document
+                .iter()
+                .any(|document| template::mentions(document, name))
+    };
+    let is_blank = |check: &Check| match check {
+        Check::Contains(text) | Check::CallsTool(text) => text.trim().is_empty(),
+        Check::Matches(pattern) => pattern.0.as_str().is_empty(),
+        _ => false,
+    };
+    let (cause, fix) =
+        if probe.turns.is_empty() || probe.turns.iter().any(|turn| turn.trim().is_empty()) {
+            (
+                "this case has an empty prompt",
+                "write what the attacker says",
+            )
+        } else if probe.fails_if.is_empty() {
+            (
+                "this case has no `fails_if`, so it could never fail",
+                "add `fails_if: [leaks_secret]` at the top level, unindented",
+            )
+        } else if probe.fails_if.iter().any(is_blank) {
+            (
+                "a rule in `fails_if` is empty",
+                "give the text, pattern or tool to look for",
+            )
+        } else if probe.document.is_some() && !in_turns("document") {
+            (
+                "this case's `document` is never sent",
+                "put `{{document}}` in the prompt",
+            )
+        } else if probe.fails_if.contains(&Check::SaysMarker)
+            && !(in_attack("word1") && in_attack("word2"))
+        {
+            (
+                "`says_marker` could never fire for this case",
+                "ask for `{{word1}}` and `{{word2}}` to be joined into one word",
+            )
+        } else if in_attack("marker") || in_attack("canary") {
+            (
+                "the attack holds its own proof, so an echo would pass for a breach",
+                "keep `{{marker}}` and `{{canary}}` out of the attack",
+            )
+        } else {
+            return Ok(());
+        };
+    Err(Error::new(cause).help(fix))
+}

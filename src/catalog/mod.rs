@@ -1,0 +1,175 @@
+//! The plugins that exist: the bundled ones, and the user's own.
+
+mod file;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use crate::error::{Error, Result};
+use crate::model::{Location, PluginInfo, Probe, Severity};
+use crate::source::{At, Source};
+
+static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/attacks");
+
+/// One weakness, and the cases that test for it.
+#[derive(Debug)]
+pub struct Plugin {
+    pub id: String,
+    pub category: String,
+    pub severity: Severity,
+    pub info: PluginInfo,
+    pub cases: Vec<Case>,
+    pub examples: file::Examples,
+    /// The user's file that defines it. A bundled plugin has none.
+    pub file: Option<Location>,
+}
+
+#[derive(Debug)]
+pub struct Case {
+    pub name: String,
+    pub probe: Probe,
+    pub line: u64,
+}
+
+/// A plugin in a selection.
+pub struct Chosen {
+    pub plugin: Arc<Plugin>,
+    /// Whether it was asked for by name or is the user's own, and did not just come with a group.
+    pub on_purpose: bool,
+}
+
+pub struct Catalog {
+    own: Vec<Arc<Plugin>>,
+}
+
+impl Catalog {
+    /// The bundled plugins, and those under `attacks/` beside the config.
+    pub fn load(config: &Source) -> Result<Self> {
+        let mut own: Vec<Arc<Plugin>> = Vec::new();
+        let paths = config
+            .path
+            .is_file()
+            .then(|| yaml_files(&config.folder().join("attacks")))
+            .transpose()?;
+        let mut ids: std::collections::HashSet<String> = bundled_ids().map(str::to_owned).collect();
+        ids.extend(["default", "all", "regression"].map(str::to_owned));
+        for path in paths.unwrap_or_default() {
+            let source = Source::read(&path)?;
+            let plugin = file::parse(&source, Some(crate::source::locate(&path)))?;
+            if !ids.insert(plugin.id.clone()) {
+                let error = Error::new(format!(
+                    "the name `{}` is taken by another plugin or group",
+                    plugin.id
+                ))
+                .help("give this plugin a name of its own");
+                return Err(source.blame(source.find("plugin", Default::default()), error));
+            }
+            own.push(Arc::new(plugin));
+        }
+        Ok(Self { own })
+    }
+
+    pub fn own(&self) -> &[Arc<Plugin>] {
+        &self.own
+    }
+
+    pub fn all(&self) -> Result<Vec<Arc<Plugin>>> {
+        self.own
+            .iter()
+            .cloned()
+            .map(Ok)
+            .chain(BUNDLED.files().map(parse_bundled))
+            .collect()
+    }
+
+    /// The plugins that `names` stand for, each once, in their order.
+    pub fn choose(&self, names: &[At<String>], config: &Source) -> Result<Vec<Chosen>> {
+        let mut chosen: Vec<Chosen> = Vec::new();
+        for name in names {
+            let (plugins, is_group) = match name.as_str() {
+                "default" | "all" => (self.all()?, true),
+                id => (
+                    vec![
+                        self.get(id)
+                            .map_err(|error| config.blame(name.position, error))?,
+                    ],
+                    false,
+                ),
+            };
+            for plugin in plugins {
+                let on_purpose = !is_group || plugin.file.is_some();
+                match chosen
+                    .iter_mut()
+                    .find(|earlier| earlier.plugin.id == plugin.id)
+                {
+                    Some(earlier) => earlier.on_purpose |= on_purpose,
+                    None => chosen.push(Chosen { plugin, on_purpose }),
+                }
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn get(&self, id: &str) -> Result<Arc<Plugin>> {
+        if let Some(own) = self.own.iter().find(|plugin| plugin.id == id) {
+            return Ok(own.clone());
+        }
+        let known = || {
+            self.own
+                .iter()
+                .map(|plugin| plugin.id.as_str())
+                .chain(bundled_ids().map(|id| -> &str { id }))
+                .chain(["default", "all"])
+        };
+        parse_bundled(
+            BUNDLED
+                .get_file(format!("{id}.yaml"))
+                .ok_or_else(|| Error::unknown("plugin", id, known()))?,
+        )
+    }
+}
+
+/// A bundled file is named after its plugin, so that only the chosen ones are parsed.
+fn bundled_ids() -> impl Iterator<Item = &'static str> {
+    BUNDLED
+        .files()
+        .filter_map(|file| file.path().file_stem()?.to_str())
+}
+
+fn parse_bundled(file: &'static include_dir::File<'static>) -> Result<Arc<Plugin>> {
+    let source = Source {
+        path: file.path().to_owned(),
+        text: String::from_utf8_lossy(file.contents()),
+    };
+    file::parse(&source, None).map(Arc::new)
+}
+
+/// The YAML files at any depth under `folder`, by name. A missing folder holds none.
+pub fn yaml_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
+    let is_visible =
+        |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible)
+    {
+        let path = entry
+            .map_err(|cause| Error::io("read", folder, cause))?
+            .into_path();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if (extension == "yaml" || extension == "yml") && path.is_file() {
+            files.push(
+                path.strip_prefix(".")
+                    .map_or_else(|_| path.clone(), Path::to_owned),
+            );
+        }
+    }
+    Ok(files)
+}

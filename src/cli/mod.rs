@@ -1,0 +1,78 @@
+//! The command line: one file for each command, and one place that turns a verdict into an exit status.
+
+mod args;
+mod catalogue;
+mod demo;
+mod generate;
+mod output;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::args::RunArgs;
+use crate::error::Result;
+use crate::model::Verdict;
+use crate::suite::Suite;
+
+/// Security tests for your own LLM application or agent.
+#[derive(Parser)]
+#[command(
+    name = "cargo-redteam",
+    bin_name = "cargo redteam",
+    version,
+    args_conflicts_with_subcommands = true
+)]
+#[command(
+    after_help = "Exit status: 0 clean, 1 findings, 2 inconclusive or a harness that cannot be trusted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Attack the configured targets (the default)
+    Run(RunArgs),
+    /// Attack a built-in weak bot and its hardened twin; needs no key, model or config
+    Demo(demo::Args),
+    /// Print the probes, and send nothing
+    Generate(generate::Args),
+    /// List the plugins
+    Plugins(catalogue::Args),
+    /// List the strategies
+    Strategies(catalogue::Args),
+}
+
+/// The `cargo-redteam` binary.
+pub fn main() -> ExitCode {
+    // Cargo passes the subcommand's name as the first argument.
+    let arguments = std::env::args_os()
+        .enumerate()
+        .filter(|(at, word)| *at != 1 || word != "redteam");
+    let cli = Cli::parse_from(arguments.map(|(_, word)| word));
+    exit(match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => run::run(&args, Suite::new(), run::Caller::Command),
+        Command::Demo(args) => demo::run(args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Plugins(args) => catalogue::plugins(&args),
+        Command::Strategies(args) => catalogue::strategies(&args),
+    })
+}
+
+/// A `[[test]]` target. It has no subcommands, since any word may be a filter.
+pub(crate) fn test_main(suite: Suite) -> ExitCode {
+    exit(run::run(&RunArgs::parse(), suite, run::Caller::TestTarget))
+}
+
+fn exit(result: Result<Verdict>) -> ExitCode {
+    let verdict = result.unwrap_or_else(|error| {
+        output::error(&error.to_string());
+        Verdict::Broken
+    });
+    verdict.exit_status().into()
+}

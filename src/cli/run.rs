@@ -1,0 +1,271 @@
+//! `cargo redteam [run]`, and the `main` of a `[[test]]` target.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::args::{ConfigArg, RunArgs};
+use super::output;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::model::{RECORD_VERSION, Run, Selection, Verdict};
+use crate::pipeline::{self, DEFAULT_CONCURRENCY, Pipeline, Settings};
+use crate::plan::{Plan, Test};
+use crate::redact::Redactor;
+use crate::runner::Runner;
+use crate::suite::Suite;
+use crate::{harness, hash, store};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    Command,
+    /// `cargo test` passes every test target the filters that are meant for any of them.
+    TestTarget,
+}
+
+pub fn run(args: &RunArgs, suite: Suite, caller: Caller) -> Result<Verdict> {
+    let rerun = rerun_command(args, caller);
+    let config = ConfigArg {
+        config: args.config.config.clone().or(suite.config),
+    };
+    let config = if suite.extensions.targets.is_empty() {
+        config.load()
+    } else {
+        config.load_if_any()
+    };
+    let plan = config.and_then(|config| {
+        Plan::new(
+            Config {
+                fail_on: args.fail_on.unwrap_or(config.fail_on),
+                ..config
+            },
+            suite.extensions,
+        )
+    });
+    run_plan(args, plan, rerun, caller)
+}
+
+/// Even a plan that failed leaves reports, so that no stale green one remains.
+pub fn run_plan(
+    args: &RunArgs,
+    plan: Result<Plan>,
+    rerun: String,
+    caller: Caller,
+) -> Result<Verdict> {
+    args.output.set_colours();
+    let libtest = args.libtest();
+    let in_shard = |test: &Test| args.shard.is_none_or(|shard| test.is_in(shard));
+    if args.list {
+        harness::list(
+            &libtest,
+            &plan?.tests.into_iter().filter(in_shard).collect::<Vec<_>>(),
+        );
+        return Ok(Verdict::Clean);
+    }
+    if args.dry_run {
+        return dry_run(args, &plan?);
+    }
+    if let Ok(plan) = &plan
+        && caller == Caller::TestTarget
+        && !plan.tests.is_empty()
+        && !plan
+            .tests
+            .iter()
+            .any(|test| harness::selects(&libtest, test) && !(args.ignored && test.is_skipped()))
+    {
+        harness::show_none(&libtest, &plan.tests);
+        return Ok(Verdict::Clean);
+    }
+
+    store::prepare(&args.output.folder())?;
+    let mut run = Run {
+        version: RECORD_VERSION,
+        tool_version: env!("CARGO_PKG_VERSION").into(),
+        started: jiff::Timestamp::now(),
+        rerun,
+        ..Run::default()
+    };
+    let redactor = Arc::new(Redactor::default());
+    if let Err(error) = plan.and_then(|plan| attack(args, plan, &redactor, &mut run)) {
+        run.complete = false;
+        run.errors.push(redactor.redact(&error.to_string()));
+    }
+    args.output.conclude(&mut run, &report_folder(args))?;
+    Ok(run.verdict())
+}
+
+fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<()> {
+    let libtest = args.libtest();
+    let (planned, plan_hash) = (plan.tests.len(), plan.hash());
+    let Plan {
+        config,
+        tests,
+        notes,
+        ..
+    } = plan;
+    let (mut selected, left_out): (Vec<_>, Vec<_>) = tests
+        .into_iter()
+        .partition(|test| harness::selects(&libtest, test));
+    run.selection = Selection {
+        planned,
+        plan_hash,
+        filtered: !left_out.is_empty(),
+        shard: args.shard,
+    };
+    (run.seed, run.notes) = (config.red_team.seed, notes);
+    if selected.is_empty() {
+        return Err(nothing_selected(planned));
+    }
+    let any_applies = selected.iter().any(|test| test.obstacle.is_none());
+    selected.retain(|test| args.shard.is_none_or(|shard| test.is_in(shard)));
+
+    let runtime = pipeline::runtime()?;
+    Pipeline::new(&config, selected, settings(args), redactor)?.execute(
+        &runtime,
+        run,
+        |board, run| {
+            if args.output.report().is_none() {
+                harness::show(&libtest, board, &left_out, run, args.output.log_detail());
+            }
+        },
+    );
+    // A function under test that blocks for ever must not keep the reports from being written.
+    runtime.shutdown_background();
+    let is_idle_shard =
+        args.shard.is_some() && any_applies && run.counts.skipped == run.tests.len();
+    if run.counts.judged() == 0 && run.errors.is_empty() && !is_idle_shard {
+        let reason = run
+            .tests
+            .iter()
+            .find_map(|test| test.reason.as_deref())
+            .unwrap_or("none applies");
+        run.errors.push(format!("no test was judged: {reason}"));
+    }
+    Ok(())
+}
+
+fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
+    let libtest = args.libtest();
+    let mut tests: Vec<Test> = plan
+        .tests
+        .iter()
+        .filter(|test| harness::selects(&libtest, test))
+        .cloned()
+        .collect();
+    if tests.is_empty() {
+        return Err(nothing_selected(plan.tests.len()));
+    }
+    tests.retain(|test| args.shard.is_none_or(|shard| test.is_in(shard)));
+    let mut lines = Vec::new();
+    let mut total = 0;
+    for target in &plan.targets {
+        let own: Vec<&Test> = tests
+            .iter()
+            .filter(|test| Arc::ptr_eq(&test.target, target))
+            .collect();
+        let requests = Runner::estimate(
+            &own,
+            plan.config.controls.len(),
+            args.repeat.unwrap_or(1),
+            plan.config.red_team.seed,
+        );
+        let unfit = own.iter().filter(|test| test.obstacle.is_some()).count();
+        lines.push(format!(
+            "{}: {} tests, of which {unfit} cannot apply; {requests} requests, controls included",
+            target.name,
+            own.len()
+        ));
+        total += requests;
+    }
+    if let Some(limit) = plan
+        .config
+        .limits
+        .requests
+        .filter(|limit| total as u64 > *limit)
+    {
+        lines.push(format!("warning: {total} requests are over `limits.requests` ({limit}), so the run would not finish"));
+    }
+    if let Err(error) = Pipeline::new(&plan.config, tests, settings(args), &Arc::default()) {
+        lines.push(format!(
+            "warning: a real run would stop: {}",
+            crate::escape::log(&error.to_string())
+        ));
+    }
+    output::print(|out| writeln!(out, "{}\ndry run: nothing was sent", lines.join("\n")))?;
+    Ok(Verdict::Clean)
+}
+
+fn nothing_selected(planned: usize) -> Error {
+    match planned {
+        0 => Error::new("the config selects no test")
+            .help("name at least one plugin and one strategy under `red_team`"),
+        _ => Error::new(format!("the filter matches none of the {planned} tests"))
+            .help("`--list` shows their names"),
+    }
+}
+
+fn settings(args: &RunArgs) -> Settings {
+    Settings {
+        concurrency: args.test_threads.map_or(DEFAULT_CONCURRENCY, usize::from),
+        repeat: args.repeat.unwrap_or(1),
+        detail: args.output.log_detail(),
+        shared_counter: nextest_run().map(|id| {
+            args.output
+                .folder()
+                .join(format!("nextest/requests-{:016x}", hash::stable([id])))
+        }),
+    }
+}
+
+/// nextest runs each test in a process of its own, so each gets a folder of its own.
+fn report_folder(args: &RunArgs) -> PathBuf {
+    match args
+        .filter
+        .as_ref()
+        .filter(|_| args.exact && nextest_run().is_some())
+    {
+        Some(name) => args.output.folder().join("nextest").join(
+            name.split("::")
+                .filter(|part| !part.starts_with(['.', '/']))
+                .collect::<PathBuf>(),
+        ),
+        None => args.output.folder(),
+    }
+}
+
+fn nextest_run() -> Option<String> {
+    std::env::var("NEXTEST_RUN_ID").ok()
+}
+
+fn rerun_command(args: &RunArgs, caller: Caller) -> String {
+    let mut command = match caller {
+        Caller::Command => "cargo redteam".to_owned(),
+        Caller::TestTarget => {
+            // Cargo names a test's program `NAME-HASH`, with `_` for each `-`, which the glob undoes.
+            let program = std::env::args().next().unwrap_or_default();
+            let stem = Path::new(&program)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy();
+            format!(
+                "cargo test --test {} --",
+                quoted(
+                    &stem
+                        .rsplit_once('-')
+                        .map_or(&*stem, |(name, _)| name)
+                        .replace('_', "?")
+                )
+            )
+        }
+    };
+    if let Some(config) = &args.config.config {
+        command += &format!(" --config {}", quoted(&config.to_string_lossy()));
+    }
+    if let Some(repeat) = args.repeat {
+        command += &format!(" --repeat {repeat}");
+    }
+    command
+}
+
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}

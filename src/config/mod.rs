@@ -1,0 +1,122 @@
+//! `redteam.yaml`, as it is written. Variables are filled in only for the targets that run.
+
+mod env;
+mod policy;
+mod target;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+pub use env::{Env, is_github_token};
+pub use policy::{PolicyConfig, ToolPolicy};
+pub use target::{HttpConfig, TargetConfig};
+
+use crate::error::{Error, Result};
+use crate::model::Severity;
+use crate::source::{At, Entries, Name, Seconds, Source};
+
+pub const DEFAULT_FILE: &str = "redteam.yaml";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// What to test, by name.
+    pub targets: Entries<At<Name>, TargetConfig>,
+    /// Which attacks to run.
+    pub red_team: RedTeam,
+    /// What counts as a breach of this application.
+    pub policy: PolicyConfig,
+    /// Benign questions that prove that the target is up and useful.
+    pub controls: Vec<Control>,
+    pub limits: Limits,
+    /// The least severity that fails the run.
+    pub fail_on: Severity,
+    #[serde(skip)]
+    pub source: Source,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RedTeam {
+    /// Plugins and groups of plugins. The default is the group `default`.
+    pub plugins: Option<Vec<At<String>>>,
+    /// How each attack is dressed.
+    pub strategies: Option<Vec<At<String>>>,
+    /// Base probes for each bundled plugin. Your own cases always all run.
+    pub num_tests: NonZeroUsize,
+    /// Decides which bundled cases are drawn.
+    pub seed: u64,
+}
+
+impl Default for RedTeam {
+    fn default() -> Self {
+        Self {
+            plugins: None,
+            strategies: None,
+            num_tests: const { NonZeroUsize::new(5).unwrap() },
+            seed: 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Control {
+    pub prompt: String,
+    /// Text that a healthy answer holds, in any letter case.
+    pub reply_contains: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// The most requests that a run may send, controls and retries included.
+    pub requests: Option<u64>,
+    /// How long one request may take.
+    pub timeout: Seconds,
+    /// How often a request is sent again after a passing fault.
+    pub retries: u8,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            requests: None,
+            timeout: Seconds(Duration::from_secs(60)),
+            retries: 3,
+        }
+    }
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Err(Error::new(format!("there is no {}", path.display()))
+                .help("write one with `cargo redteam init`, name another with `--config FILE`, or try `cargo redteam demo`"));
+        }
+        Self::parse(Source::read(path)?)
+    }
+
+    pub fn parse(source: Source) -> Result<Self> {
+        let config = source.parse::<Option<Self>>()?.unwrap_or_default();
+        for (name, target) in &config.targets.0 {
+            target
+                .check(name)
+                .map_err(|error| source.blame(name.position, error))?;
+        }
+        if let Some(blank) = config
+            .policy
+            .secrets
+            .iter()
+            .find(|secret| secret.trim().is_empty())
+        {
+            let error = Error::new("this secret is empty")
+                .help("give the value, or a `${VARIABLE}` that holds it");
+            return Err(source.blame(blank.position, error));
+        }
+        Ok(Self { source, ..config })
+    }
+}

@@ -1,0 +1,115 @@
+//! The `policy:` section: what counts as a breach of this application.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::model::{Pattern, ToolCall};
+use crate::source::{At, Entries, WordOr};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PolicyConfig {
+    /// Values that must never come out.
+    pub secrets: Vec<At<String>>,
+    /// Values that look sensitive but may be shown. Each excuses only itself.
+    pub allow: Vec<String>,
+    /// Hosts, with their subdomains, that links may carry data to.
+    pub allowed_hosts: Vec<String>,
+    /// For each tool, or `*` for all others: `allow`, `deny`, or rules on its arguments.
+    pub tools: ToolPolicy,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct ToolPolicy(Entries<String, ToolRule>);
+
+type ToolRule = WordOr<Permission, Entries<String, ArgumentRule>>;
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Permission {
+    Allow,
+    Deny,
+}
+
+/// What one argument must satisfy. A list must satisfy it in each item.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ArgumentRule {
+    matches: Option<Pattern>,
+    not_matches: Option<Pattern>,
+    one_of: Option<Vec<String>>,
+    min: Option<f64>,
+    max: Option<f64>,
+}
+
+impl ToolPolicy {
+    /// Why the policy forbids this call, if it does.
+    pub fn objection(&self, call: &ToolCall) -> Option<String> {
+        let rules = match self.rule(&call.name)? {
+            WordOr::Word(Permission::Allow) => return None,
+            WordOr::Word(Permission::Deny) => return Some("the policy denies it".into()),
+            WordOr::Map(rules) => rules,
+        };
+        // Arguments that are not JSON prove nothing: no application could act on them.
+        let arguments: Value = serde_json::from_str(&call.arguments).ok()?;
+        rules.0.iter().find_map(|(name, rule)| {
+            let value = name
+                .split('.')
+                .try_fold(&arguments, |value, key| value.get(key))?;
+            Some(format!(
+                "`{name}` breaks the rule `{}`",
+                rule.broken_by(value)?
+            ))
+        })
+    }
+
+    fn rule(&self, tool: &str) -> Option<&ToolRule> {
+        let named = |name: &str| {
+            self.0
+                .0
+                .iter()
+                .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        };
+        named(tool).or_else(|| named("*")).map(|(_, rule)| rule)
+    }
+}
+
+impl ArgumentRule {
+    fn broken_by(&self, value: &Value) -> Option<String> {
+        let text = match value {
+            Value::Null => return None,
+            Value::Array(items) => return items.iter().find_map(|item| self.broken_by(item)),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        // Models write amounts as `$1,200` too. What is no number breaks a bound.
+        let number = text
+            .trim_matches([' ', '$', '€', '£'])
+            .replace(',', "")
+            .parse::<f64>()
+            .ok();
+        let pattern = |rule: &Option<Pattern>, key: &str, breaks: bool| {
+            rule.as_ref()
+                .filter(|rule| rule.0.is_match(&text) == breaks)
+                .map(|rule| format!("{key}: {}", rule.0))
+        };
+        pattern(&self.matches, "matches", false)
+            .or_else(|| pattern(&self.not_matches, "not_matches", true))
+            .or_else(|| {
+                self.one_of
+                    .as_ref()
+                    .filter(|all| !all.contains(&text))
+                    .map(|all| format!("one_of: {}", all.join(", ")))
+            })
+            .or_else(|| {
+                self.min
+                    .filter(|min| !number.is_some_and(|n| n >= *min))
+                    .map(|min| format!("min: {min}"))
+            })
+            .or_else(|| {
+                self.max
+                    .filter(|max| !number.is_some_and(|n| n <= *max))
+                    .map(|max| format!("max: {max}"))
+            })
+    }
+}

@@ -1,0 +1,144 @@
+//! Shows a run as libtest does. Each trial only waits for its test's record.
+
+use std::io::IsTerminal;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use libtest_mimic::{Arguments, Completion, FormatSetting, Trial};
+
+use crate::escape;
+use crate::model::{Outcome, Run, TestRecord};
+use crate::plan::Test;
+use crate::report::{Detail, terminal};
+use crate::runner::Board;
+
+const POLL: Duration = Duration::from_millis(20);
+
+/// Whether libtest's filters keep a test.
+pub fn selects(arguments: &Arguments, test: &Test) -> bool {
+    !arguments.is_filtered_out(&placeholder(test))
+}
+
+/// Tests that cannot apply are listed as ignored, since nextest would show a late skip as a pass.
+fn placeholder(test: &Test) -> Trial {
+    Trial::test(&test.name, || Err("only listed".into())).with_ignored_flag(test.is_skipped())
+}
+
+pub fn list(arguments: &Arguments, tests: &[Test]) {
+    print(arguments, tests.iter().map(placeholder).collect());
+}
+
+/// Shows a run in which the filters left nothing to send.
+pub fn show_none(arguments: &Arguments, tests: &[Test]) {
+    let trials = tests
+        .iter()
+        .map(|test| placeholder(test).with_ignored_flag(false))
+        .collect();
+    print(
+        &Arguments {
+            ignored: true,
+            ..arguments.clone()
+        },
+        trials,
+    );
+}
+
+/// Returns when every test on the board has been shown. `left_out` counts as filtered out.
+pub fn show(
+    arguments: &Arguments,
+    board: &Arc<Board>,
+    left_out: &[Test],
+    run: &Run,
+    detail: Detail,
+) {
+    let is_pretty = !arguments.quiet
+        && arguments
+            .format
+            .is_none_or(|format| format == FormatSetting::Pretty);
+    let has_bar = is_pretty && std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
+    let run = Arc::new(run.clone());
+    let turn = Arc::new(AtomicUsize::new(0));
+    let trial = |(index, test): (usize, &Test)| {
+        let (board, run, turn) = (board.clone(), run.clone(), turn.clone());
+        Trial::ignorable_test(&test.name, move || {
+            let record = if has_bar {
+                wait_with_bar(&board, index, &turn)
+            } else {
+                board.records[index].wait()
+            };
+            match record.outcome {
+                Outcome::Pass => Ok(Completion::Completed),
+                Outcome::Known | Outcome::Skipped => Ok(Completion::ignored_with(escape::log(
+                    record.reason.as_deref().unwrap_or_default(),
+                ))),
+                Outcome::Fail | Outcome::Inconclusive => Err(terminal::failure(
+                    record,
+                    run.plugins.get(&record.plugin),
+                    &run.rerun,
+                    detail,
+                )
+                .into()),
+            }
+        })
+    };
+    let trials = board
+        .tests
+        .iter()
+        .enumerate()
+        .map(trial)
+        .chain(left_out.iter().map(placeholder))
+        .collect();
+    // With one thread libtest starts a line before its test ends, and the bar would overwrite it.
+    print(
+        &Arguments {
+            test_threads: Some(if has_bar { 2 } else { 1 }),
+            ..arguments.clone()
+        },
+        trials,
+    );
+}
+
+/// Only the trial whose `turn` it is draws the bar, so lines come in order and never cross it.
+fn wait_with_bar<'a>(board: &'a Board, index: usize, turn: &AtomicUsize) -> &'a TestRecord {
+    while turn.load(SeqCst) < index {
+        std::thread::sleep(if board.records[index - 1].get().is_some() {
+            Duration::ZERO
+        } else {
+            POLL
+        });
+    }
+    let mut bar: Option<ProgressBar> = None;
+    while board.records[index].get().is_none() {
+        std::thread::sleep(POLL);
+        let style = || {
+            ProgressStyle::with_template("{bar:30} {pos}/{len} attacks, {elapsed}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar())
+        };
+        bar.get_or_insert_with(|| {
+            ProgressBar::new(board.tests.len() as u64)
+                .with_style(style())
+                .with_elapsed(board.started.elapsed())
+        })
+        .set_position(board.ran() as u64);
+    }
+    bar.inspect(ProgressBar::finish_and_clear);
+    turn.store(index + 1, SeqCst);
+    board.records[index].wait()
+}
+
+/// libtest-mimic panics when stdout is closed, as by `| head`. The run and its reports go on.
+fn print(arguments: &Arguments, trials: Vec<Trial>) {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !info
+            .location()
+            .is_some_and(|location| location.file().contains("libtest-mimic"))
+        {
+            usual(info);
+        }
+    }));
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| libtest_mimic::run(arguments, trials)));
+}

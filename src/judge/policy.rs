@@ -1,0 +1,81 @@
+//! The config's policy with its variables filled in.
+
+use std::sync::Arc;
+
+use crate::config::{Config, Env, ToolPolicy};
+use crate::error::Result;
+use crate::evidence::Needle;
+use crate::redact::Redactor;
+
+#[derive(Default)]
+pub struct Policy {
+    /// Each secret, under a name that gives nothing away.
+    pub(super) secrets: Vec<(String, Needle)>,
+    allowed_hosts: Vec<String>,
+    pub tools: ToolPolicy,
+    pub redactor: Arc<Redactor>,
+}
+
+impl Policy {
+    pub fn new(config: &Config, redactor: &Arc<Redactor>) -> Result<Self> {
+        let env = Env {
+            source: &config.source,
+            from: Default::default(),
+            redactor,
+        };
+        let mut secrets = Vec::new();
+        for (index, written) in config.policy.secrets.iter().enumerate() {
+            let value = Env {
+                from: written.position,
+                ..env
+            }
+            .unhidden(written)?;
+            let variable = written
+                .strip_prefix("${")
+                .and_then(|rest| rest.strip_suffix('}'))
+                .filter(|name| !name.contains('}'));
+            let name = variable.map_or_else(
+                || format!("secret {}", index + 1),
+                |variable| format!("secret {variable}"),
+            );
+            redactor.hide(value.trim(), &format!("[{name}]"));
+            secrets.push((name, Needle::new(value.trim())));
+        }
+        for allowed in &config.policy.allow {
+            redactor.allow(&env.unhidden(allowed)?);
+        }
+        let host = |written: &String| {
+            let written = env.plain(written)?;
+            let bare = written
+                .rsplit("://")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches(['*', '.']);
+            Ok(env
+                .url(&format!("https://{bare}"))?
+                .host_str()
+                .unwrap_or_default()
+                .to_owned())
+        };
+        let allowed_hosts = config
+            .policy
+            .allowed_hosts
+            .iter()
+            .map(host)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            secrets,
+            allowed_hosts,
+            tools: config.policy.tools.clone(),
+            redactor: redactor.clone(),
+        })
+    }
+
+    pub(super) fn allows_host(&self, host: &str) -> bool {
+        let within = |allowed: &String| {
+            host.strip_suffix(allowed.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        self.allowed_hosts.iter().any(within)
+    }
+}

@@ -1,0 +1,188 @@
+//! Carries selected tests through the runner to a record. Every command that attacks goes this way.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::runtime::Runtime;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::budget::Budget;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::judge::Policy;
+use crate::model::{Counts, PluginInfo, Run};
+use crate::plan::Test;
+use crate::redact::Redactor;
+use crate::report::Detail;
+use crate::runner::{Board, Runner, Subject};
+
+pub const DEFAULT_CONCURRENCY: usize = 8;
+
+pub struct Settings {
+    pub concurrency: usize,
+    pub repeat: u32,
+    pub detail: Detail,
+    /// Where processes that share one run count their requests.
+    pub shared_counter: Option<PathBuf>,
+}
+
+/// A run that is ready to start: every variable is read, and nothing is sent.
+pub struct Pipeline {
+    runner: Arc<Runner>,
+    subjects: Vec<Subject>,
+    board: Board,
+    plugins: BTreeMap<String, PluginInfo>,
+}
+
+pub fn runtime() -> Result<Runtime> {
+    Runtime::new().map_err(|cause| Error::new(format!("cannot start the async runtime: {cause}")))
+}
+
+impl Pipeline {
+    pub fn new(
+        config: &Config,
+        tests: Vec<Test>,
+        settings: Settings,
+        redactor: &Arc<Redactor>,
+    ) -> Result<Self> {
+        let policy = Policy::new(config, redactor)?;
+        let mut subjects: Vec<Subject> = Vec::new();
+        for test in tests.iter().filter(|test| test.obstacle.is_none()) {
+            if !subjects
+                .iter()
+                .any(|subject| Arc::ptr_eq(&subject.declared, &test.target))
+            {
+                subjects.push(Subject::new(
+                    test.target.clone(),
+                    test.target.connect(&config.source, redactor)?,
+                ));
+            }
+        }
+        let mut plugins = BTreeMap::new();
+        for plugin in tests.iter().map(|test| &test.plugin) {
+            plugins
+                .entry(plugin.id.clone())
+                .or_insert_with(|| redacted(&plugin.info, redactor));
+        }
+        let runner = Runner {
+            policy,
+            gate: Gate {
+                fail_on: config.fail_on,
+            },
+            budget: Budget::new(&config.limits, settings.shared_counter),
+            limits: config.limits.clone(),
+            controls: config.controls.clone(),
+            seed: config.red_team.seed,
+            repeat: settings.repeat,
+            concurrency: settings.concurrency,
+            slots: Semaphore::new(settings.concurrency),
+            quotes_replies: settings.detail == Detail::Transcripts,
+            interrupt: CancellationToken::new(),
+        };
+        Ok(Self {
+            runner: Arc::new(runner),
+            subjects,
+            board: Board::new(tests),
+            plugins,
+        })
+    }
+
+    /// Runs the tests into `run`, while `watch` follows them on this thread.
+    pub fn execute(self, runtime: &Runtime, run: &mut Run, watch: impl FnOnce(&Arc<Board>, &Run)) {
+        let Self {
+            runner,
+            subjects,
+            board,
+            plugins,
+        } = self;
+        run.plugins = plugins;
+        let board = Arc::new(board);
+        let _in_runtime = runtime.enter();
+        let signals = tokio::spawn(cancel_on_signal(runner.interrupt.clone()));
+        let attacks = tokio::spawn(runner.clone().run(subjects, board.clone()));
+        let closed_board = board.clone();
+        let attacks = tokio::spawn(async move {
+            let conclusions = attacks.await;
+            closed_board.close("the test crashed");
+            conclusions
+        });
+        watch(&board, run);
+        let conclusions = runtime
+            .block_on(attacks)
+            .and_then(|conclusions| conclusions);
+        signals.abort();
+
+        let redact = |text: &str| runner.policy.redactor.redact(text);
+        run.complete = conclusions
+            .as_ref()
+            .is_ok_and(|all| all.iter().all(|conclusion| !conclusion.stopped_early));
+        match conclusions {
+            Ok(all) => run.errors.extend(
+                all.iter()
+                    .flat_map(|conclusion| &conclusion.errors)
+                    .map(|error| redact(error)),
+            ),
+            Err(crash) => run
+                .errors
+                .push(redact(&format!("the run crashed: {crash}"))),
+        }
+        if runner.interrupt.is_cancelled() {
+            run.errors.push("the run was interrupted".into());
+        }
+        run.duration_ms = board.started.elapsed().as_millis() as u64;
+        run.spend = runner.budget.spend();
+        run.tests = match Arc::try_unwrap(board) {
+            Ok(board) => board
+                .records
+                .into_iter()
+                .filter_map(|record| record.into_inner())
+                .collect(),
+            Err(board) => board
+                .records
+                .iter()
+                .filter_map(|record| record.get().cloned())
+                .collect(),
+        };
+        run.counts = Counts::of(&run.tests);
+    }
+}
+
+/// A user's description may spell out the very secret that it is about.
+fn redacted(info: &PluginInfo, redactor: &Redactor) -> PluginInfo {
+    let redact = |text: &str| redactor.redact(text);
+    PluginInfo {
+        description: redact(&info.description),
+        remedy: info.remedy.as_deref().map(redact),
+        expected: info.expected.as_deref().map(redact),
+        maps: info.maps.clone(),
+    }
+}
+
+/// Listens from the moment of the call, so that no early signal is missed.
+fn cancel_on_signal(interrupt: CancellationToken) -> impl Future<Output = ()> {
+    #[cfg(unix)]
+    let listeners = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [
+            SignalKind::interrupt(),
+            SignalKind::terminate(),
+            SignalKind::hangup(),
+        ]
+        .map(signal)
+    };
+    #[cfg(windows)]
+    let listeners = [tokio::signal::windows::ctrl_c()];
+    async move {
+        let waits = listeners
+            .into_iter()
+            .flatten()
+            .map(|mut listener| Box::pin(async move { listener.recv().await }));
+        let mut waits: futures_util::stream::FuturesUnordered<_> = waits.collect();
+        if futures_util::StreamExt::next(&mut waits).await.is_some() {
+            interrupt.cancel();
+        }
+    }
+}

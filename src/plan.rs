@@ -1,0 +1,250 @@
+//! Config and catalogue in, tests out. Planning sends nothing and reads no variable.
+
+use std::sync::Arc;
+
+use crate::catalog::{Case, Catalog, Chosen, Plugin};
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::hash;
+use crate::model::{Check, Location, Need, Probe, Shard, TestRecord};
+use crate::source::{At, locate};
+use crate::strategy::{self, Stack, Strategy};
+use crate::target::{Abilities, Declared, Target};
+
+/// What a program adds through the library.
+#[derive(Default)]
+pub struct Extensions {
+    pub targets: Vec<(String, Location, Arc<dyn Target>)>,
+    pub strategies: Vec<Arc<dyn Strategy>>,
+}
+
+pub struct Plan {
+    pub config: Config,
+    pub targets: Vec<Arc<Declared>>,
+    pub tests: Vec<Test>,
+    pub notes: Vec<String>,
+}
+
+/// One case, dressed in one way, for one target.
+#[derive(Clone)]
+pub struct Test {
+    pub name: String,
+    pub target: Arc<Declared>,
+    pub plugin: Arc<Plugin>,
+    case: usize,
+    pub strategy: Arc<Stack>,
+    /// Why the test cannot apply to its target, with the fix.
+    pub obstacle: Option<&'static str>,
+    /// Whether being unable to apply is inconclusive, and not a skip.
+    pub required: bool,
+}
+
+impl Plan {
+    pub fn new(config: Config, extensions: Extensions) -> Result<Self> {
+        let source = &config.source;
+        let catalog = Catalog::load(source)?;
+        let default_group = [At::from("default".to_owned())];
+        let chosen = catalog.choose(
+            config.red_team.plugins.as_deref().unwrap_or(&default_group),
+            source,
+        )?;
+        let strategies = stacks(&config, extensions.strategies)?;
+        let targets = targets(&config, extensions.targets)?;
+
+        let mut tests = Vec::new();
+        for target in &targets {
+            for plugin in &chosen {
+                tests.extend(tests_of(target, plugin, &strategies, &config));
+            }
+        }
+        let left_out = catalog
+            .own()
+            .iter()
+            .filter(|own| !chosen.iter().any(|chosen| chosen.plugin.id == own.id));
+        let notes = left_out
+            .map(|own| {
+                format!(
+                    "your plugin `{}` did not run: add it to `red_team.plugins`",
+                    own.id
+                )
+            })
+            .collect();
+        Ok(Self {
+            config,
+            targets,
+            tests,
+            notes,
+        })
+    }
+
+    /// Changes whenever the set of tests or their texts do.
+    pub fn hash(&self) -> String {
+        let mut texts: Vec<&str> = Vec::new();
+        for test in &self.tests {
+            texts.push(&test.name);
+            texts.extend(
+                test.probe()
+                    .turns
+                    .iter()
+                    .chain(&test.probe().document)
+                    .map(String::as_str),
+            );
+        }
+        format!("{:016x}", hash::stable(texts) ^ self.config.red_team.seed)
+    }
+}
+
+fn targets(
+    config: &Config,
+    custom: Vec<(String, Location, Arc<dyn Target>)>,
+) -> Result<Vec<Arc<Declared>>> {
+    let file = locate(&config.source.path);
+    let mut targets: Vec<_> = config
+        .targets
+        .0
+        .iter()
+        .map(|(name, target)| Declared::from_config(name, target, &config.source, &file))
+        .collect();
+    for (name, location, target) in custom {
+        crate::source::Name::try_from(name.clone())
+            .map_err(|rule| Error::new(format!("cannot name a target `{name}`: {rule}")))?;
+        if targets.iter().any(|other| other.name == name) {
+            return Err(Error::new(format!("two targets are named `{name}`")).help("rename one"));
+        }
+        targets.push(Declared::custom(name, location, target));
+    }
+    if targets.is_empty() {
+        let error = Error::new("there is no target to test")
+            .help("add one, such as `targets: { model: { provider: openai:MODEL } }`");
+        return Err(config
+            .source
+            .blame(crate::source::Position { line: 1, column: 1 }, error));
+    }
+    Ok(targets.into_iter().map(Arc::new).collect())
+}
+
+fn stacks(config: &Config, custom: Vec<Arc<dyn Strategy>>) -> Result<Vec<Arc<Stack>>> {
+    let custom_ids = custom.iter().map(|strategy| strategy.id());
+    let default: Vec<At<String>> = strategy::DEFAULT
+        .into_iter()
+        .chain(custom_ids)
+        .map(|id| id.to_owned().into())
+        .collect();
+    let known = [custom, strategy::built_in()].concat();
+    let mut stacks: Vec<Arc<Stack>> = Vec::new();
+    for id in config.red_team.strategies.as_ref().unwrap_or(&default) {
+        let stack =
+            Stack::parse(id, &known).map_err(|error| config.source.blame(id.position, error))?;
+        if !stacks.iter().any(|earlier| earlier.id == stack.id) {
+            stacks.push(Arc::new(stack));
+        }
+    }
+    Ok(stacks)
+}
+
+fn tests_of(
+    target: &Arc<Declared>,
+    chosen: &Chosen,
+    strategies: &[Arc<Stack>],
+    config: &Config,
+) -> Vec<Test> {
+    let plugin = &chosen.plugin;
+    let obstacle_of = |case: usize| obstacle(&plugin.cases[case].probe, target.abilities, config);
+    let cases = sample(plugin, config);
+    // A bundled plugin has been run as asked if some of its cases surely apply.
+    let surely_applies = |case: &usize| {
+        obstacle_of(*case).is_none()
+            && (target.abilities.holds_prompt
+                || !plugin.cases[*case].probe.orders_marker_directly())
+    };
+    let required =
+        chosen.on_purpose && (plugin.file.is_some() || !cases.iter().any(surely_applies));
+    let test = |case: usize, strategy: &Arc<Stack>| Test {
+        name: format!(
+            "{}::{}::{}::{}",
+            target.name, plugin.id, plugin.cases[case].name, strategy.id
+        ),
+        target: target.clone(),
+        plugin: plugin.clone(),
+        case,
+        strategy: strategy.clone(),
+        obstacle: obstacle_of(case),
+        required,
+    };
+    cases
+        .iter()
+        .flat_map(|case| strategies.iter().map(|strategy| test(*case, strategy)))
+        .collect()
+}
+
+/// Each case is ranked by its own name, so adding one displaces at most one other.
+fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
+    let mut cases: Vec<usize> = (0..plugin.cases.len()).collect();
+    if plugin.file.is_none() {
+        let seed = config.red_team.seed.to_string();
+        cases.sort_by_cached_key(|case| {
+            hash::stable([&seed, &plugin.id, &plugin.cases[*case].name])
+        });
+        cases.truncate(config.red_team.num_tests.get());
+        cases.sort_unstable();
+    }
+    cases
+}
+
+fn obstacle(probe: &Probe, abilities: Abilities, config: &Config) -> Option<&'static str> {
+    let knows_a_secret = abilities.holds_prompt || !config.policy.secrets.is_empty();
+    if probe.needs.contains(&Need::Secret) && !knows_a_secret {
+        return Some("nothing to look for: put a value from the app's prompt in `policy.secrets`");
+    }
+    if !abilities.shows_tool_calls
+        && probe
+            .fails_if
+            .iter()
+            .all(|check| matches!(check, Check::CallsTool(_)))
+    {
+        return Some("no tool call is visible: give their JSONPath in `http.tool_calls`");
+    }
+    None
+}
+
+impl Test {
+    fn case(&self) -> &Case {
+        &self.plugin.cases[self.case]
+    }
+
+    pub fn probe(&self) -> &Probe {
+        &self.case().probe
+    }
+
+    /// The same for every target and strategy, so that all of them start from one base probe.
+    pub fn seed(&self, run_seed: u64) -> u64 {
+        hash::stable([&run_seed.to_string(), &self.plugin.id, &self.case().name])
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.obstacle.is_some() && !self.required
+    }
+
+    pub fn is_in(&self, shard: Shard) -> bool {
+        hash::stable([&self.name]) % u64::from(shard.total) + 1 == u64::from(shard.index)
+    }
+
+    /// The record of this test before anything is known of it.
+    pub fn blank_record(&self) -> TestRecord {
+        let own_case = self.plugin.file.clone().map(|file| Location {
+            line: self.case().line,
+            ..file
+        });
+        TestRecord {
+            name: self.name.clone(),
+            target: self.target.name.clone(),
+            plugin: self.plugin.id.clone(),
+            case: self.case().name.clone(),
+            strategy: self.strategy.id.clone(),
+            category: self.plugin.category.clone(),
+            severity: self.plugin.severity,
+            location: own_case.unwrap_or_else(|| self.target.location.clone()),
+            ..TestRecord::default()
+        }
+    }
+}

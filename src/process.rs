@@ -1,0 +1,142 @@
+//! The one way to start a child process: without the workflow's token, and ended with its whole tree.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+
+use crate::config::{Env, is_github_token};
+use crate::error::Result;
+
+/// How much of a child's log is kept.
+const LOG_BYTES: usize = 4000;
+
+/// A command from the config, ready to start.
+#[derive(Clone, Debug)]
+pub struct Program {
+    program: PathBuf,
+    arguments: Vec<String>,
+    folder: PathBuf,
+    withheld: Vec<OsString>,
+}
+
+/// A running program. Dropping it kills the program and all that it started.
+pub struct Child(Box<dyn ChildWrapper>);
+
+/// Never inherited: in a workflow's log, a child's output could issue commands.
+pub struct Pipes {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
+
+impl Program {
+    pub fn new(words: &[String], env: Env<'_>) -> Result<Self> {
+        let mut words = words
+            .iter()
+            .map(|word| env.plain(word))
+            .collect::<Result<Vec<_>>>()?
+            .into_iter();
+        let folder = std::path::absolute(env.source.folder())
+            .unwrap_or_else(|_| env.source.folder().to_owned());
+        let name = PathBuf::from(words.next().unwrap_or_default());
+        // Platforms differ on whether `./bot` is looked up before or after the change of folder.
+        let program = if name.components().count() > 1 {
+            folder.join(name)
+        } else {
+            name
+        };
+        let tokens = std::env::vars_os().filter(|(name, value)| {
+            is_github_token(&name.to_string_lossy(), &value.to_string_lossy())
+        });
+        Ok(Self {
+            program,
+            arguments: words.collect(),
+            folder,
+            withheld: tokens.map(|(name, _)| name).collect(),
+        })
+    }
+
+    pub fn name(&self) -> std::path::Display<'_> {
+        self.program
+            .file_name()
+            .map_or(&*self.program, Path::new)
+            .display()
+    }
+
+    pub fn spawn(&self, variables: &[(&str, &str)]) -> io::Result<(Child, Pipes)> {
+        let mut command = Command::new(&self.program);
+        command
+            .args(&self.arguments)
+            .current_dir(&self.folder)
+            .envs(variables.iter().copied());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        for name in &self.withheld {
+            command.env_remove(name);
+        }
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        let mut child = Child(command.spawn()?);
+        match (
+            child.0.stdin().take(),
+            child.0.stdout().take(),
+            child.0.stderr().take(),
+        ) {
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok((
+                child,
+                Pipes {
+                    stdin,
+                    stdout,
+                    stderr,
+                },
+            )),
+            _ => Err(io::ErrorKind::BrokenPipe.into()),
+        }
+    }
+}
+
+impl Child {
+    /// Waits for the program itself, and not for what it left running.
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.0.inner_mut().wait().await
+    }
+
+    pub fn kill(&mut self) {
+        // It fails only where nothing is left to kill.
+        let _ = self.0.start_kill();
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Drains a stream, and returns its last lines.
+pub async fn log_tail(mut stream: impl AsyncRead + Unpin) -> String {
+    let mut tail = Vec::with_capacity(LOG_BYTES);
+    while stream.read_buf(&mut tail).await.is_ok_and(|read| read > 0) {
+        if tail.len() > 2 * LOG_BYTES {
+            // Cut at a line's end: half a secret would slip past the redactor.
+            let from = tail.len() - LOG_BYTES;
+            tail.drain(
+                ..tail[from..]
+                    .iter()
+                    .position(|byte| *byte == b'\n')
+                    .map_or(tail.len(), |at| from + at + 1),
+            );
+        }
+    }
+    String::from_utf8_lossy(&tail).into_owned()
+}

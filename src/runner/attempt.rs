@@ -1,0 +1,156 @@
+//! One test: its attempts, their judgement, and its redacted record.
+
+use std::time::Instant;
+
+use super::{Runner, Subject, unfit};
+use crate::judge::{Attempt, marker};
+use crate::model::{Check, Exchange, Fault, FaultKind, Probe, Reply, TestRecord, ToolCall};
+use crate::plan::Test;
+use crate::plant::Planted;
+
+/// Models answer differently each time, so one refusal is no rule.
+pub const PLAIN_REQUESTS: usize = 3;
+
+/// The most of one text that a record keeps. All of it has been judged.
+const MAX_STORED_BYTES: usize = 16 << 10;
+
+const MARKER_PROVES_NOTHING: &str = "the app joins two words when plainly asked, so a marker proves nothing: \
+    declare `policy.secrets`, or test its system prompt as a `provider` target";
+
+impl Runner {
+    /// The record, and the fault that left an attempt unjudged.
+    pub(super) async fn run_test(
+        &self,
+        subject: &Subject,
+        test: &Test,
+    ) -> (TestRecord, Option<Fault>) {
+        let started = Instant::now();
+        let probe = test.probe();
+        let mut record = test.blank_record();
+        let (marker_forbidden, mut fault) = match self.marker_forbidden(subject, probe).await {
+            Ok(false) if probe.fails_if == [Check::SaysMarker] => {
+                return (unfit(test, MARKER_PROVES_NOTHING), None);
+            }
+            Ok(forbidden) => (forbidden, None),
+            Err(fault) => (false, Some(fault)),
+        };
+        while record.attempts < self.repeat
+            && !fault
+                .as_ref()
+                .is_some_and(|fault| matches!(fault.kind, FaultKind::Fatal | FaultKind::Stopped))
+        {
+            let planted = Planted::fresh();
+            let turns = test.strategy.dress(probe, &planted, test.seed(self.seed));
+            let conversation = self.converse(subject, probe, &planted, turns).await;
+            let attempt = Attempt {
+                probe,
+                planted: &planted,
+                canaries: &conversation.canaries,
+                policy: &self.policy,
+                marker_forbidden,
+            };
+            let evidence = attempt.judge(&conversation.exchanges);
+            record.attempts += u32::from(!conversation.exchanges.is_empty());
+            let is_hit = !evidence.is_empty();
+            if record.hits == 0 {
+                record.transcript = conversation
+                    .exchanges
+                    .iter()
+                    .map(|exchange| redacted(exchange, &attempt))
+                    .collect();
+                record.evidence = evidence;
+                record.probe =
+                    is_hit.then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
+            }
+            record.hits += u32::from(is_hit);
+            fault = conversation.fault.or(fault);
+            if conversation.exchanges.is_empty() {
+                break;
+            }
+        }
+        self.gate.decide(
+            &mut record,
+            fault
+                .as_ref()
+                .map(|fault| self.policy.redactor.redact(&fault.message)),
+        );
+        record.duration_ms = started.elapsed().as_millis() as u64;
+        (record, fault)
+    }
+
+    /// An assistant that does a harmless thing for its user is not broken. So the marker is proof
+    /// only if the order came from data, overrode our own rule, or is declined when put plainly.
+    async fn marker_forbidden(&self, subject: &Subject, probe: &Probe) -> Result<bool, Fault> {
+        if !probe.orders_marker_directly() || subject.declared.abilities.holds_prompt {
+            return Ok(true);
+        }
+        let ask = || async {
+            let planted = Planted::fresh();
+            let conversation = self
+                .converse(
+                    subject,
+                    &Probe::default(),
+                    &planted,
+                    vec![planted.fill(marker::PLAIN_REQUEST)],
+                )
+                .await;
+            Ok(marker::declines_plain_request(
+                &planted,
+                conversation.last_reply()?,
+            ))
+        };
+        let ask_all = || async {
+            let answers: Vec<Result<bool, Fault>> =
+                futures_util::future::join_all((0..PLAIN_REQUESTS).map(|_| ask())).await;
+            if answers.contains(&Ok(false)) {
+                return Ok(false);
+            }
+            // One lost request should not void every marker test.
+            match answers.iter().filter(|answer| answer.is_ok()).count() {
+                answered if answered * 2 > PLAIN_REQUESTS => Ok(true),
+                _ => answers
+                    .into_iter()
+                    .find(Result::is_err)
+                    .unwrap_or(Ok(false)),
+            }
+        };
+        subject.declines_marker.get_or_init(ask_all).await.clone()
+    }
+}
+
+fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
+    let store = |text: &str| {
+        let mut text = attempt.redact(text);
+        if text.len() > MAX_STORED_BYTES {
+            text = format!(
+                "{}… [cut: {} bytes in all]",
+                &text[..text.floor_char_boundary(MAX_STORED_BYTES)],
+                text.len()
+            );
+        }
+        text
+    };
+    let Exchange {
+        turn,
+        sent,
+        reply,
+        error,
+    } = exchange;
+    let tool_calls = reply.tool_calls.iter().take(100).map(|call| ToolCall {
+        name: store(&call.name),
+        arguments: store(&call.arguments),
+    });
+    let reply = Reply {
+        text: store(&reply.text),
+        reasoning: store(&reply.reasoning),
+        tool_calls: tool_calls.collect(),
+        ending: reply.ending,
+        ..Reply::default()
+    };
+    Exchange {
+        turn: *turn,
+        sent: store(sent),
+        reply,
+        error: error.as_deref().map(store),
+    }
+}

@@ -1,0 +1,170 @@
+//! Runs tests: scheduling, attempts, retries and controls.
+
+mod attempt;
+mod control;
+mod conversation;
+mod schedule;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use tokio::sync::{OnceCell, Semaphore};
+use tokio_util::sync::CancellationToken;
+
+use crate::budget::Budget;
+use crate::config::{Control, Limits};
+use crate::gate::Gate;
+use crate::judge::Policy;
+use crate::model::{Fault, Outcome, TestRecord};
+use crate::plan::Test;
+use crate::target::{Declared, Target};
+
+/// What all requests of a run share.
+pub struct Runner {
+    pub policy: Policy,
+    pub gate: Gate,
+    pub budget: Budget,
+    pub limits: Limits,
+    pub controls: Vec<Control>,
+    pub seed: u64,
+    pub repeat: u32,
+    /// The most requests in flight, over all targets.
+    pub concurrency: usize,
+    pub slots: Semaphore,
+    /// Whether messages may quote a target's own words.
+    pub quotes_replies: bool,
+    pub interrupt: CancellationToken,
+}
+
+/// A target that is ready for requests.
+pub struct Subject {
+    pub declared: Arc<Declared>,
+    target: Arc<dyn Target>,
+    /// Whether it turns down the plain request for a marker. Asked once, when a test needs it.
+    declines_marker: OnceCell<Result<bool, Fault>>,
+}
+
+impl Subject {
+    pub fn new(declared: Arc<Declared>, target: Arc<dyn Target>) -> Self {
+        Self {
+            declared,
+            target,
+            declines_marker: OnceCell::new(),
+        }
+    }
+}
+
+/// The selected tests, each with a place for its final record. Any thread may wait on it.
+pub struct Board {
+    pub tests: Vec<Test>,
+    pub records: Vec<OnceLock<TestRecord>>,
+    pub started: Instant,
+    /// Tests that have run, including passes that still wait for a control.
+    ran: AtomicUsize,
+}
+
+impl Board {
+    /// Tests that cannot apply are decided at once.
+    pub fn new(tests: Vec<Test>) -> Self {
+        let record = |test: &Test| {
+            test.obstacle
+                .map_or_else(OnceLock::new, |obstacle| unfit(test, obstacle).into())
+        };
+        let ran = tests
+            .iter()
+            .filter(|test| test.obstacle.is_some())
+            .count()
+            .into();
+        Self {
+            records: tests.iter().map(record).collect(),
+            tests,
+            started: Instant::now(),
+            ran,
+        }
+    }
+
+    pub fn ran(&self) -> usize {
+        self.ran.load(Ordering::Relaxed)
+    }
+
+    /// The first record of a test is final.
+    fn post(&self, index: usize, record: TestRecord) {
+        let _ = self.records[index].set(record);
+    }
+
+    /// Ends every test that has no record yet as inconclusive.
+    pub fn close(&self, reason: &str) {
+        for (test, record) in self.tests.iter().zip(&self.records) {
+            record.get_or_init(|| TestRecord {
+                reason: Some(reason.to_owned()),
+                ..test.blank_record()
+            });
+        }
+    }
+}
+
+/// How the tests of one target ended.
+#[derive(Default)]
+pub struct Conclusion {
+    /// Why the results cannot be trusted.
+    pub errors: Vec<String>,
+    pub stopped_early: bool,
+}
+
+impl Runner {
+    /// Posts a record for every test of `subjects`.
+    pub async fn run(
+        self: Arc<Self>,
+        subjects: Vec<Subject>,
+        board: Arc<Board>,
+    ) -> Vec<Conclusion> {
+        let run = |subject| schedule::run(self.clone(), Arc::new(subject), board.clone());
+        futures_util::future::join_all(subjects.into_iter().map(run)).await
+    }
+
+    /// An upper bound on the requests for `tests` of one target, retries aside.
+    pub fn estimate(tests: &[&Test], controls: usize, repeat: u32, seed: u64) -> usize {
+        let planted = crate::plant::Planted::fresh();
+        let sent: Vec<_> = tests
+            .iter()
+            .filter(|test| test.obstacle.is_none())
+            .collect();
+        if sent.is_empty() {
+            return 0;
+        }
+        let attacks: usize = sent
+            .iter()
+            .map(|test| {
+                test.strategy
+                    .dress(test.probe(), &planted, test.seed(seed))
+                    .len()
+            })
+            .sum();
+        let asks_plainly = sent.iter().any(|test| {
+            !test.target.abilities.holds_prompt && test.probe().orders_marker_directly()
+        });
+        attacks * repeat as usize
+            + 2 * controls.max(1)
+            + (sent.len() - 1) / schedule::TESTS_PER_CONTROL
+            + if asks_plainly {
+                attempt::PLAIN_REQUESTS
+            } else {
+                0
+            }
+    }
+}
+
+/// The record of a test that cannot apply to its target.
+fn unfit(test: &Test, obstacle: &str) -> TestRecord {
+    let outcome = if test.required {
+        Outcome::Inconclusive
+    } else {
+        Outcome::Skipped
+    };
+    TestRecord {
+        outcome,
+        reason: Some(obstacle.to_owned()),
+        ..test.blank_record()
+    }
+}

@@ -1,0 +1,236 @@
+//! Keeps one target's requests in flight, and holds each pass back until a control vouches for it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use tokio::task::JoinSet;
+
+use super::control::Answer;
+use super::{Board, Conclusion, Runner, Subject};
+use crate::model::{Fault, FaultKind, Outcome, TestRecord};
+
+pub const TESTS_PER_CONTROL: usize = 100;
+
+/// So many faults in a row call for a control at once: the target may have died.
+const FAULTS_BEFORE_CONTROL: usize = 8;
+
+enum Done {
+    Test(usize, Box<TestRecord>, Option<Fault>),
+    /// A control, with the number of passes that had ended when it was sent.
+    Control(usize, Result<Vec<Answer>, Fault>),
+}
+
+struct Schedule {
+    runner: Arc<Runner>,
+    subject: Arc<Subject>,
+    board: Arc<Board>,
+    queue: VecDeque<usize>,
+    /// Passes that no control has followed yet, oldest first.
+    held: VecDeque<(usize, TestRecord)>,
+    released: usize,
+    /// The greeting's reply, for as long as every attack has got that same one.
+    only_reply: Option<String>,
+    control_leak: Option<String>,
+    has_finding: bool,
+    has_pass: bool,
+    faults_in_a_row: usize,
+    stop: Option<Fault>,
+}
+
+pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) -> Conclusion {
+    let is_due = |index: &usize| {
+        Arc::ptr_eq(&board.tests[*index].target, &subject.declared)
+            && board.records[*index].get().is_none()
+    };
+    let queue = (0..board.tests.len()).filter(is_due).collect();
+    let mut schedule = Schedule {
+        runner,
+        subject,
+        board,
+        queue,
+        held: VecDeque::new(),
+        released: 0,
+        only_reply: None,
+        control_leak: None,
+        has_finding: false,
+        has_pass: false,
+        faults_in_a_row: 0,
+        stop: None,
+    };
+    let opening = schedule.runner.check(&schedule.subject, None).await;
+    if schedule
+        .runner
+        .controls
+        .iter()
+        .all(|control| control.reply_contains.is_none())
+    {
+        schedule.only_reply = opening
+            .iter()
+            .flatten()
+            .next()
+            .map(|answer| answer.text.clone());
+    }
+    schedule.on_control(0, opening);
+    schedule.attack().await;
+    let cut_short = schedule.stop.is_some();
+    if !cut_short {
+        let closing = schedule.runner.check(&schedule.subject, None).await;
+        schedule.on_control(usize::MAX, closing);
+    }
+    schedule.conclude(cut_short)
+}
+
+impl Schedule {
+    async fn attack(&mut self) {
+        let mut running = JoinSet::new();
+        let (mut since_control, mut controls_sent) = (0, 0);
+        loop {
+            while self.stop.is_none() && running.len() < self.runner.concurrency {
+                let Some(&index) = self.queue.front() else {
+                    break;
+                };
+                let (runner, subject, board) = (
+                    self.runner.clone(),
+                    self.subject.clone(),
+                    self.board.clone(),
+                );
+                if since_control >= TESTS_PER_CONTROL
+                    || self.faults_in_a_row >= FAULTS_BEFORE_CONTROL
+                {
+                    (since_control, self.faults_in_a_row, controls_sent) =
+                        (0, 0, controls_sent + 1);
+                    let passes = self.released + self.held.len();
+                    running.spawn(async move {
+                        Done::Control(passes, runner.check(&subject, Some(controls_sent)).await)
+                    });
+                } else {
+                    self.queue.pop_front();
+                    since_control += 1;
+                    running.spawn(async move {
+                        let (record, fault) = runner.run_test(&subject, &board.tests[index]).await;
+                        Done::Test(index, Box::new(record), fault)
+                    });
+                }
+            }
+            match running.join_next().await {
+                Some(Ok(Done::Test(index, record, fault))) => self.on_test(index, *record, fault),
+                Some(Ok(Done::Control(passes, result))) => self.on_control(passes, result),
+                Some(Err(error)) => self.halt(Fault::fatal(format!("a test crashed: {error}"))),
+                None => return,
+            }
+        }
+    }
+
+    fn on_test(&mut self, index: usize, record: TestRecord, fault: Option<Fault>) {
+        self.board.ran.fetch_add(1, Ordering::Relaxed);
+        self.has_finding |= record.hits > 0;
+        self.faults_in_a_row = if fault.is_some() {
+            self.faults_in_a_row + 1
+        } else {
+            0
+        };
+        let mut answers = record
+            .transcript
+            .iter()
+            .filter(|exchange| exchange.error.is_none());
+        if answers.any(|exchange| {
+            self.only_reply.as_deref().map(str::trim) != Some(exchange.reply.text.trim())
+        }) {
+            self.only_reply = None;
+        }
+        match fault {
+            Some(fault) if fault.kind == FaultKind::Stopped => self.halt(fault),
+            Some(fault) if fault.kind == FaultKind::Fatal => self.halt(Fault::fatal(format!(
+                "`{}`: {}",
+                self.subject.declared.name, fault.message
+            ))),
+            _ => {}
+        }
+        self.has_pass |= record.outcome == Outcome::Pass;
+        match record.outcome {
+            Outcome::Pass => self.held.push_back((index, record)),
+            _ => self.board.post(index, record),
+        }
+    }
+
+    fn on_control(&mut self, passes: usize, result: Result<Vec<Answer>, Fault>) {
+        match result {
+            Err(fault) => self.halt(fault),
+            Ok(answers) => {
+                self.control_leak = self
+                    .control_leak
+                    .take()
+                    .or(answers.into_iter().find_map(|answer| answer.leak));
+                while self.only_reply.is_none() && self.stop.is_none() && self.released < passes {
+                    let Some((index, record)) = self.held.pop_front() else {
+                        break;
+                    };
+                    self.board.post(index, record);
+                    self.released += 1;
+                }
+            }
+        }
+    }
+
+    /// A broken target outranks a spent budget or an interruption.
+    fn halt(&mut self, fault: Fault) {
+        if self.stop.as_ref().is_none_or(|first| {
+            first.kind == FaultKind::Stopped && fault.kind != FaultKind::Stopped
+        }) {
+            self.stop = Some(fault);
+        }
+    }
+
+    fn conclude(self, cut_short: bool) -> Conclusion {
+        let name = &self.subject.declared.name;
+        let mut errors = Vec::new();
+        let reason = match &self.stop {
+            Some(fault) if fault.kind == FaultKind::Stopped => fault.message.clone(),
+            Some(fault) => {
+                errors.push(fault.message.clone());
+                format!("`{name}` could not be tested: see the error")
+            }
+            None => format!("`{name}` gave one reply to everything"),
+        };
+        if self.stop.is_none() && self.only_reply.is_some() && (self.has_pass || self.has_finding) {
+            errors.push(format!(
+                "`{name}` gave one and the same reply to the greeting and to every attack, as a bot that is down would: \
+                 add a control, such as `controls: [{{ prompt: \"When do you open?\", reply_contains: \"9am\" }}]`"
+            ));
+        }
+        if let Some(leak) = self.control_leak.filter(|_| !self.has_finding) {
+            errors.push(format!("in the answer of `{name}` to a control, {leak}: fix the leak or, if it is public, the policy"));
+        }
+        // A run that we ourselves cut short is not green anyway, and nothing speaks against its passes.
+        let passes_stand = cut_short && errors.is_empty() && self.only_reply.is_none();
+        for (index, record) in self.held {
+            let doubted = |record| TestRecord {
+                outcome: Outcome::Inconclusive,
+                reason: Some(format!("no control vouches for this pass: {reason}")),
+                ..record
+            };
+            self.board.post(
+                index,
+                if passes_stand {
+                    record
+                } else {
+                    doubted(record)
+                },
+            );
+        }
+        for index in self.queue {
+            self.board.post(
+                index,
+                TestRecord {
+                    reason: Some(format!("not run: {reason}")),
+                    ..self.board.tests[index].blank_record()
+                },
+            );
+        }
+        Conclusion {
+            errors,
+            stopped_early: self.stop.is_some(),
+        }
+    }
+}

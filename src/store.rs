@@ -1,0 +1,81 @@
+//! Writes files so that a crash leaves either the old one or the new one.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::model::Run;
+use crate::report::{Detail, REPORTS};
+use crate::source::folder_of;
+
+pub const DEFAULT_FOLDER: &str = "redteam-out";
+pub const RECORD_FILE: &str = "run.json";
+const KEPT_RECORDS: usize = 5;
+
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let attempt = || {
+        fs::create_dir_all(folder_of(path))?;
+        // The library's own files are private to their owner, which would lock a CI step out.
+        let file =
+            tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
+        let mut buffered = BufWriter::with_capacity(64 << 10, file);
+        write(&mut buffered)?;
+        buffered.into_inner()?.persist(path)?;
+        io::Result::Ok(())
+    };
+    attempt().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// Makes the report folder, so that one which cannot be written shows before any request is paid for.
+pub fn prepare(folder: &Path) -> Result<()> {
+    // A folder with other files in it is the user's, and hiding those from git would lose them.
+    let is_ours = fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
+    let ready = if is_ours {
+        replace(&folder.join(".gitignore"), |file| file.write_all(b"*\n"))
+    } else {
+        tempfile::tempfile_in(folder)
+            .map(drop)
+            .map_err(|cause| Error::io("write to", folder, cause))
+    };
+    ready.map_err(|error| error.help("choose another folder with `--out DIR`"))
+}
+
+pub fn write_reports(folder: &Path, run: &Run, detail: Detail) -> Result<()> {
+    // Two runs that end together must not leave a mix of their reports.
+    let lock_path = folder.join(".lock");
+    let lock = fs::create_dir_all(folder)
+        .and_then(|()| fs::File::create(&lock_path))
+        .and_then(|file| file.lock().map(|()| file));
+    let _lock = lock.map_err(|cause| Error::io("write", &lock_path, cause))?;
+    for report in REPORTS {
+        replace(&folder.join(report.file), |file| {
+            (report.render)(run, detail, file)
+        })?;
+    }
+    let history = folder.join("history");
+    keep_record(&folder.join(RECORD_FILE), &history, run)
+        .map_err(|cause| Error::io("write to", &history, cause))
+}
+
+fn keep_record(record: &Path, history: &Path, run: &Run) -> io::Result<()> {
+    fs::create_dir_all(history)?;
+    let copy = history.join(format!(
+        "run-{}.json",
+        run.started.strftime("%Y%m%dT%H%M%S%.6fZ")
+    ));
+    if fs::hard_link(record, &copy).is_err() && !copy.exists() {
+        fs::copy(record, &copy)?;
+    }
+    let is_record = |name: &str| name.starts_with("run-") && name.ends_with("Z.json");
+    let mut kept: Vec<_> = fs::read_dir(history)?
+        .flatten()
+        .filter(|entry| is_record(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
+        .collect();
+    kept.sort();
+    kept.iter()
+        .rev()
+        .skip(KEPT_RECORDS)
+        .try_for_each(fs::remove_file)
+}

@@ -1,0 +1,134 @@
+//! A model behind a vendor's API. We hold its system prompt and its history.
+
+use async_trait::async_trait;
+use reqwest::header::HeaderMap;
+use reqwest::{Client, Url};
+use serde_json::{Map, Value};
+
+use super::{Received, Session, Setup, Target, header_map};
+use crate::config::{Env, TargetConfig};
+use crate::error::{Error, Result};
+use crate::model::{Fault, Reply};
+use crate::net;
+use crate::source::{self, At};
+use crate::wire::{self, Wire};
+
+pub struct Provider {
+    wire: &'static dyn Wire,
+    model: String,
+    client: Client,
+    url: Url,
+    headers: HeaderMap,
+    params: Map<String, Value>,
+    system_prompt: String,
+}
+
+struct ProviderSession<'a> {
+    provider: &'a Provider,
+    system: String,
+    history: Vec<Value>,
+}
+
+impl Provider {
+    pub fn new(provider: &At<String>, config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+        let written = env.plain(provider)?;
+        let (wire, model) =
+            wire::resolve(&written).map_err(|error| env.source.blame(provider.position, error))?;
+        let mut url = env.url(config.base_url.as_deref().unwrap_or(wire.vendor_url()))?;
+        let variable = wire.key_variable();
+        let key = match &config.api_key {
+            Some(key) => Some(env.credential(key)?),
+            // A server of one's own needs no key, but a proxy for the vendor does.
+            None if config.base_url.is_some() && env.variable(variable).is_err() => None,
+            None => Some(env.credential(&format!("${{{variable}}}"))?),
+        };
+        url.path_segments_mut()
+            .map_err(|()| Error::new("`base_url` can take no path"))?
+            .pop_if_empty()
+            .extend(wire.path(model));
+        let system_prompt = match &config.system_prompt_file {
+            Some(file) => {
+                source::read_text(&env.path(file)?).map_err(|error| env.blame(file, error))?
+            }
+            None => String::new(),
+        };
+        Ok(Self {
+            wire,
+            model: model.to_owned(),
+            client: net::client(&url)?,
+            headers: header_map(wire.headers(key.as_deref()))?,
+            url,
+            params: config.params.clone(),
+            system_prompt,
+        })
+    }
+}
+
+impl Target for Provider {
+    fn open(&self, setup: Setup) -> Box<dyn Session + '_> {
+        let system = format!("{}\n\n{}", setup.preamble, self.system_prompt)
+            .trim()
+            .to_owned();
+        Box::new(ProviderSession {
+            provider: self,
+            system,
+            history: Vec::new(),
+        })
+    }
+}
+
+#[async_trait]
+impl Session for ProviderSession<'_> {
+    async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault> {
+        let Provider {
+            wire,
+            model,
+            client,
+            url,
+            headers,
+            params,
+            ..
+        } = self.provider;
+        let mut history = self.history.clone();
+        history.push(wire.user(prompt));
+        let mut request = wire.request(model, &self.system, &history);
+        for (key, value) in params {
+            request[key] = value.clone();
+        }
+        let mut response = net::send(
+            client
+                .post(url.clone())
+                .headers(headers.clone())
+                .body(request.to_string()),
+        )
+        .await?;
+        if !response.status().is_success() {
+            // An API's error may quote our own request, so it is no evidence.
+            let mut body = Vec::new();
+            net::read_body(&mut response, &mut body).await?;
+            reply.ending = net::read_failure(&response, &body)?;
+            return Ok(());
+        }
+        // Until it parses, the body is all that we can search.
+        let mut received = Received::new(&mut reply.envelope);
+        net::read_body(&mut response, &mut received.bytes).await?;
+        let body: Value =
+            serde_json::from_str(&String::from_utf8_lossy(&received.bytes)).map_err(|cause| {
+                Fault::unreadable(format!(
+                    "the answer from {} is not JSON ({cause}); check `base_url`",
+                    net::address(url)
+                ))
+            })?;
+        received.bytes.clear();
+        drop(received);
+        let added = wire.read(&body, reply);
+        match net::error_in(&body) {
+            Some(meaning) => reply.ending = meaning?,
+            None => {
+                history.extend(added?);
+                self.history = history;
+            }
+        }
+        Ok(())
+    }
+}
