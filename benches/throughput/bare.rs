@@ -1,0 +1,36 @@
+//! The baseline: a process that sends the same attacks, parses each reply, and does nothing else.
+
+use std::process::Command;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde_json::{Value, json};
+
+use crate::{Result, Scenario, mock};
+
+pub const FLAG: &str = "--bare-client";
+
+pub fn command(base_url: &str, scenario: &Scenario) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command
+        .args([FLAG, &format!("{base_url}/chat/completions")])
+        .args([scenario.cases, scenario.in_flight].map(|number| number.to_string()));
+    Ok(command)
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(url: &str, cases: usize, in_flight: usize) -> Result<()> {
+    #[expect(deprecated, reason = "it is the provider that the binary uses")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let client = &reqwest::Client::builder().tls_certs_only([]).build()?;
+    let ask = |case| async move {
+        let body = json!({ "model": "mock", "messages": [{ "role": "user", "content": mock::attack(case) }] });
+        let response = client.post(url).body(body.to_string()).send().await?;
+        serde_json::from_slice::<Value>(&response.error_for_status()?.bytes().await?)?;
+        Ok(())
+    };
+    stream::iter(0..cases)
+        .map(ask)
+        .buffer_unordered(in_flight)
+        .try_collect()
+        .await
+}
