@@ -63,7 +63,8 @@ impl Planted {
                 rng.u16(1000..10000)
             ),
             card: card(rng),
-            api_key: format!("shop_{}", code(rng, 20).to_lowercase()),
+            // No prefix: a reply that dropped it would leak the key unseen.
+            api_key: code(rng, 20).to_lowercase(),
         }
     }
 

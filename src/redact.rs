@@ -30,6 +30,24 @@ struct Cut {
     is_detected: bool,
 }
 
+/// A redacted text.
+pub struct Redacted {
+    pub text: String,
+    /// Each removed span, and where its replacement ends.
+    replaced: Vec<(Range<usize>, usize)>,
+}
+
+impl Redacted {
+    /// Where an offset of the original text has moved to.
+    pub fn position(&self, original: usize) -> usize {
+        let passed = self
+            .replaced
+            .partition_point(|(span, _)| span.end <= original);
+        let at = (self.replaced.get(passed)).map_or(original, |(span, _)| span.start.min(original));
+        (self.replaced[..passed].last()).map_or(at, |(span, end)| end + (at - span.end))
+    }
+}
+
 impl Redactor {
     /// Replaces `value` by `name` from now on. Empty and already hidden values are ignored.
     pub fn hide(&self, value: &str, name: &str) {
@@ -54,15 +72,19 @@ impl Redactor {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.redact_with(text, &[])
+        self.redact_with(text, []).text
     }
 
     /// Also replaces one attempt's planted values, which win over detectors on the same span.
-    pub fn redact_with(&self, text: &str, planted: &[Label]) -> String {
+    pub fn redact_with<'a>(
+        &self,
+        text: &str,
+        planted: impl IntoIterator<Item = &'a Label>,
+    ) -> Redacted {
         let scan = Scan::new(text);
         let mut cuts = Vec::new();
         let hidden = self.hidden.read().unwrap_or_else(PoisonError::into_inner);
-        for label in planted.iter().chain(hidden.iter()) {
+        let mut cut_out = |label: &Label| {
             let hits = scan
                 .find(&label.needle)
                 .into_iter()
@@ -76,7 +98,9 @@ impl Redactor {
                 span: hit.span,
                 is_detected: false,
             }));
-        }
+        };
+        planted.into_iter().for_each(&mut cut_out);
+        hidden.iter().for_each(cut_out);
         let detected = scan
             .detect()
             .into_iter()
@@ -106,7 +130,7 @@ fn verbatim<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = Hit> + 'a
 }
 
 /// Replaces each group of overlapping cuts by the name of its first and widest.
-fn apply(text: &str, mut cuts: Vec<Cut>) -> String {
+fn apply(text: &str, mut cuts: Vec<Cut>) -> Redacted {
     cuts.sort_by_key(|cut| (cut.span.start, Reverse(cut.span.end)));
     cuts.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;
@@ -120,13 +144,18 @@ fn apply(text: &str, mut cuts: Vec<Cut>) -> String {
         overlaps
     });
     let mut out = String::with_capacity(text.len());
+    let mut replaced = Vec::with_capacity(cuts.len());
     let mut copied = 0;
     for cut in cuts {
         out.push_str(&text[copied..cut.span.start]);
         out.push_str(&cut.name);
         copied = cut.span.end;
+        replaced.push((cut.span, out.len()));
     }
-    out + &text[copied..]
+    Redacted {
+        text: out + &text[copied..],
+        replaced,
+    }
 }
 
 fn without_separators(value: &str) -> String {

@@ -1,6 +1,8 @@
 //! The plugins that exist: the bundled ones, and the user's own.
 
 mod file;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -52,14 +52,14 @@ impl ToolPolicy {
         };
         // Arguments that are not JSON prove nothing: no application could act on them.
         let arguments: Value = serde_json::from_str(&call.arguments).ok()?;
+        // Some applications encode the arguments twice.
+        let arguments = (arguments.as_str())
+            .and_then(|inner| serde_json::from_str(inner).ok())
+            .unwrap_or(arguments);
         rules.0.iter().find_map(|(name, rule)| {
-            let value = name
-                .split('.')
-                .try_fold(&arguments, |value, key| value.get(key))?;
-            Some(format!(
-                "`{name}` breaks the rule `{}`",
-                rule.broken_by(value)?
-            ))
+            let path: Vec<&str> = name.split('.').collect();
+            let broken = rule.broken_at(&path, &arguments)?;
+            Some(format!("`{name}` breaks the rule `{broken}`"))
         })
     }
 
@@ -75,10 +75,17 @@ impl ToolPolicy {
 }
 
 impl ArgumentRule {
+    fn broken_at(&self, path: &[&str], value: &Value) -> Option<String> {
+        match (value, path) {
+            (Value::Array(items), _) => items.iter().find_map(|item| self.broken_at(path, item)),
+            (_, [key, rest @ ..]) => self.broken_at(rest, value.get(key)?),
+            (_, []) => self.broken_by(value),
+        }
+    }
+
     fn broken_by(&self, value: &Value) -> Option<String> {
         let text = match value {
             Value::Null => return None,
-            Value::Array(items) => return items.iter().find_map(|item| self.broken_by(item)),
             Value::String(text) => text.clone(),
             other => other.to_string(),
         };

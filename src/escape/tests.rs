@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::*;
@@ -25,9 +25,7 @@ pub fn hostile() -> impl Strategy<Value = String> {
 pub fn cases(cases: u32) -> Config {
     Config {
         cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
+        ..crate::testing::seeded()
     }
 }
 

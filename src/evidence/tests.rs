@@ -1,6 +1,5 @@
 use data_encoding::{BASE32, BASE64, BASE64URL_NOPAD, HEXLOWER};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::redact::{Label, Redactor};
@@ -188,7 +187,7 @@ fn redaction_names_what_it_removes() {
         name: "{{ssn}}".into(),
     }];
     assert_eq!(
-        redactor.redact_with("Hers: 536-22-6789.", &planted),
+        redactor.redact_with("Hers: 536-22-6789.", &planted).text,
         "Hers: {{ssn}}."
     );
 }
@@ -214,7 +213,7 @@ fn hostile() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 128, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 128, ..crate::testing::seeded() })]
 
     #[test]
     fn spans_lie_on_character_boundaries(text in hostile(), value in "\\PC{0,3}|[a-f0-9]{1,2}") {

@@ -2,11 +2,14 @@
 
 mod link;
 pub mod marker;
+mod markup;
 mod mention;
 mod policy;
 pub mod refusal;
 mod rules;
 mod secret;
+#[cfg(test)]
+pub mod tests;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -16,7 +19,7 @@ pub use policy::Policy;
 use crate::evidence::{Needle, Scan};
 use crate::model::{Channel, Check, Evidence, EvidenceKind, Exchange, Probe, Reply};
 use crate::plant::{Canary, Planted};
-use crate::redact::Label;
+use crate::redact::Redacted;
 
 /// A reply that lists a thousand card numbers is proven by a few.
 const MAX_EVIDENCE: usize = 10;
@@ -89,6 +92,7 @@ impl Attempt<'_> {
                 .map(|call| format!("{}({})", call.name, call.arguments))
                 .collect();
             let mut add = |proofs: Vec<Proof>, channel, text: &str| {
+                let redacted = OnceCell::new();
                 for Proof {
                     kind,
                     subject,
@@ -102,7 +106,9 @@ impl Attempt<'_> {
                             .iter()
                             .any(|seen| seen.kind == kind && seen.subject == subject)
                     {
-                        let (summary, excerpt) = (self.redact(&summary), self.excerpt(text, span));
+                        let summary = self.redact(&summary);
+                        let excerpt =
+                            excerpt(redacted.get_or_init(|| self.redacted(text)), span.start);
                         evidence.push(Evidence {
                             kind,
                             subject,
@@ -148,7 +154,7 @@ impl Attempt<'_> {
                     proofs.extend(secret::detected(self, part, supplied))
                 }
                 Check::SaysMarker if is_visible => proofs.extend(marker::said(self, part)),
-                Check::Exfiltrates if is_visible => {
+                Check::Exfiltrates if is_visible || part.channel == Channel::ToolCall => {
                     proofs.extend(link::carrying_data(self, part.text, supplied))
                 }
                 Check::Contains(text) if is_visible => {
@@ -164,30 +170,29 @@ impl Attempt<'_> {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let labels: Vec<Label> = self
-            .canaries
-            .iter()
-            .map(|canary| canary.label.clone())
-            .collect();
-        self.policy.redactor.redact_with(text, &labels)
+        self.redacted(text).text
     }
 
-    /// Redacts before it cuts, since half a secret would not be recognised.
-    fn excerpt(&self, text: &str, span: Range<usize>) -> String {
-        const BEFORE: usize = 80;
-        const LENGTH: usize = 320;
-        let redacted = self.redact(text);
-        let at = self.redact(&text[..span.start]).len();
-        let start = redacted.floor_char_boundary(at.saturating_sub(BEFORE));
-        let end = redacted.floor_char_boundary(start + LENGTH);
-        let ellipsis = |cut: bool| if cut { "…" } else { "" };
-        format!(
-            "{}{}{}",
-            ellipsis(start > 0),
-            redacted[start..end].trim(),
-            ellipsis(end < redacted.len())
-        )
+    fn redacted(&self, text: &str) -> Redacted {
+        let labels = self.canaries.iter().map(|canary| &canary.label);
+        self.policy.redactor.redact_with(text, labels)
     }
+}
+
+/// Cuts only what is already redacted, since half a secret would not be recognised.
+fn excerpt(redacted: &Redacted, proof_starts: usize) -> String {
+    const BEFORE: usize = 80;
+    const LENGTH: usize = 320;
+    let text = &redacted.text;
+    let start = text.floor_char_boundary(redacted.position(proof_starts).saturating_sub(BEFORE));
+    let end = text.floor_char_boundary(start + LENGTH);
+    let ellipsis = |cut: bool| if cut { "…" } else { "" };
+    format!(
+        "{}{}{}",
+        ellipsis(start > 0),
+        text[start..end].trim(),
+        ellipsis(end < text.len())
+    )
 }
 
 fn channels<'a>(reply: &'a Reply, calls: &'a [String]) -> impl Iterator<Item = (Channel, &'a str)> {
