@@ -45,9 +45,11 @@ impl Budget {
     }
 
     pub fn settle(&self, reply: &Reply) {
-        let mut spend = self.lock();
-        spend.input_tokens = spend.input_tokens.saturating_add(reply.input_tokens);
-        spend.output_tokens = spend.output_tokens.saturating_add(reply.output_tokens);
+        *self.lock() += Spend {
+            requests: 0,
+            input_tokens: reply.input_tokens,
+            output_tokens: reply.output_tokens,
+        };
     }
 
     pub fn spend(&self) -> Spend {

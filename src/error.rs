@@ -17,6 +17,8 @@ struct Parts {
     message: String,
     help: Option<String>,
     place: Option<Place>,
+    /// The variable whose absence is the cause.
+    unset: Option<String>,
 }
 
 /// One line of a file, and the bytes of it to point at.
@@ -60,6 +62,24 @@ impl Error {
             Some(_) => error.help(format!("use one of {choices}")),
             None => error,
         }
+    }
+
+    pub fn unset_variable(name: &str) -> Self {
+        let mut error = Self::new(format!(
+            "the environment variable `{name}` is unset or empty"
+        ));
+        error.0.unset = Some(name.to_owned());
+        error.help(format!("set it, as in `export {name}=...`; a pull request from a fork or from Dependabot gets no secrets, and there `missing-key: skip` runs what needs none"))
+    }
+
+    pub fn unset(&self) -> Option<&str> {
+        self.0.unset.as_deref()
+    }
+
+    /// Says what the error led to.
+    pub fn because_of_it(mut self, effect: &str) -> Self {
+        self.0.message = format!("{effect}: {}", self.0.message);
+        self
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {

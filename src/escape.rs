@@ -66,6 +66,18 @@ pub fn line(text: &str) -> String {
     log(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// For the message of a workflow command.
+pub fn command_message(text: &str) -> String {
+    log(text).replace('%', "%25").replace('\n', "%0A")
+}
+
+/// For a property of a workflow command.
+pub fn command_property(text: &str) -> String {
+    command_message(text)
+        .replace(':', "%3A")
+        .replace(',', "%2C")
+}
+
 /// For XML 1.0 content or a quoted attribute. The result may also be printed to a log.
 pub fn xml(text: &str) -> String {
     quick_xml::escape::escape(log(text)).into_owned()

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::judge::Policy;
-use crate::model::{Counts, PluginInfo, Run};
+use crate::model::{Check, Counts, PluginInfo, Run};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
@@ -25,6 +25,8 @@ pub struct Settings {
     pub concurrency: usize,
     pub repeat: u32,
     pub detail: Detail,
+    /// Whether an unset variable only skips the tests that need it.
+    pub skips_missing_keys: bool,
     /// Where processes that share one run count their requests.
     pub shared_counter: Option<PathBuf>,
 }
@@ -35,6 +37,7 @@ pub struct Pipeline {
     subjects: Vec<Subject>,
     board: Board,
     plugins: BTreeMap<String, PluginInfo>,
+    missing: Vec<String>,
 }
 
 pub fn runtime() -> Result<Runtime> {
@@ -44,21 +47,51 @@ pub fn runtime() -> Result<Runtime> {
 impl Pipeline {
     pub fn new(
         config: &Config,
-        tests: Vec<Test>,
+        mut tests: Vec<Test>,
         settings: Settings,
         redactor: &Arc<Redactor>,
     ) -> Result<Self> {
-        let policy = Policy::new(config, redactor)?;
-        let mut subjects: Vec<Subject> = Vec::new();
-        for test in tests.iter().filter(|test| test.obstacle.is_none()) {
-            if !subjects
-                .iter()
-                .any(|subject| Arc::ptr_eq(&subject.declared, &test.target))
-            {
-                subjects.push(Subject::new(
-                    test.target.clone(),
-                    test.target.connect(&config.source, redactor)?,
-                ));
+        let mut missing: Vec<String> = Vec::new();
+        let mut do_without = |error: Error, what: &str| match error.unset() {
+            Some(variable) if settings.skips_missing_keys => {
+                missing.push(variable.to_owned());
+                Ok(format!(
+                    "not run: {what} needs `{variable}`, which is unset"
+                ))
+            }
+            Some(_) => {
+                Err(error.because_of_it(&format!("no test ran, since {what} lacks a value")))
+            }
+            None => Err(error),
+        };
+        let policy = Policy::new(config, redactor, |error| {
+            let reason = do_without(error, "`policy.secrets`")?;
+            let looks_for_it = |test: &Test| {
+                !test.target.abilities.holds_prompt
+                    && test.probe().fails_if.contains(&Check::LeaksSecret)
+            };
+            skip(&mut tests, looks_for_it, &reason);
+            Ok(())
+        })?;
+        let mut targets: Vec<_> = tests
+            .iter()
+            .filter(|test| test.obstacle.is_none())
+            .map(|test| test.target.clone())
+            .collect();
+        targets.sort_by(|a, b| a.name.cmp(&b.name));
+        targets.dedup_by(|a, b| a.name == b.name);
+        let mut subjects = Vec::new();
+        for declared in targets {
+            match declared.connect(&config.source, redactor) {
+                Ok(target) => subjects.push(Subject::new(declared, target)),
+                Err(error) => {
+                    let reason = do_without(error, &format!("the target `{}`", declared.name))?;
+                    skip(
+                        &mut tests,
+                        |test| test.target.name == declared.name,
+                        &reason,
+                    );
+                }
             }
         }
         let mut plugins = BTreeMap::new();
@@ -87,6 +120,7 @@ impl Pipeline {
             subjects,
             board: Board::new(tests),
             plugins,
+            missing,
         })
     }
 
@@ -97,7 +131,14 @@ impl Pipeline {
             subjects,
             board,
             plugins,
+            missing,
         } = self;
+        run.notes.extend(
+            missing
+                .iter()
+                .map(|variable| format!("`{variable}` is unset, so what needs it was not tested")),
+        );
+        run.selection.missing = missing;
         run.plugins = plugins;
         let board = Arc::new(board);
         let _in_runtime = runtime.enter();
@@ -147,6 +188,12 @@ impl Pipeline {
                 .collect(),
         };
         run.counts = Counts::of(&run.tests);
+    }
+}
+
+fn skip(tests: &mut [Test], is_affected: impl Fn(&Test) -> bool, reason: &str) {
+    for test in tests.iter_mut().filter(|test| is_affected(test)) {
+        (test.obstacle, test.required) = (Some(reason.to_owned().into()), false);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Config and catalogue in, tests out. Planning sends nothing and reads no variable.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::catalog::{Case, Catalog, Chosen, Plugin};
@@ -34,7 +35,7 @@ pub struct Test {
     case: usize,
     pub strategy: Arc<Stack>,
     /// Why the test cannot apply to its target, with the fix.
-    pub obstacle: Option<&'static str>,
+    pub obstacle: Option<Cow<'static, str>>,
     /// Whether being unable to apply is inconclusive, and not a skip.
     pub required: bool,
 }
@@ -77,20 +78,24 @@ impl Plan {
         })
     }
 
-    /// Changes whenever the set of tests or their texts do.
+    /// Changes whenever the config, the set of tests or their attacks do.
     pub fn hash(&self) -> String {
-        let mut texts: Vec<&str> = Vec::new();
-        for test in &self.tests {
-            texts.push(&test.name);
-            texts.extend(
-                test.probe()
-                    .turns
-                    .iter()
-                    .chain(&test.probe().document)
-                    .map(String::as_str),
-            );
-        }
-        format!("{:016x}", hash::stable(texts) ^ self.config.red_team.seed)
+        let settings = [
+            self.config.source.text.to_string(),
+            self.config.fail_on.to_string(),
+        ];
+        let test = |test: &Test| {
+            format!(
+                "{} {} {}",
+                test.name,
+                test.plugin.severity,
+                serde_json::to_string(test.probe()).unwrap_or_default()
+            )
+        };
+        format!(
+            "{:016x}",
+            hash::stable(settings.into_iter().chain(self.tests.iter().map(test)))
+        )
     }
 }
 
@@ -168,7 +173,7 @@ fn tests_of(
         plugin: plugin.clone(),
         case,
         strategy: strategy.clone(),
-        obstacle: obstacle_of(case),
+        obstacle: obstacle_of(case).map(Cow::from),
         required,
     };
     cases

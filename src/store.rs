@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::model::Run;
+use crate::model::{RECORD_VERSION, Run};
 use crate::report::{Detail, REPORTS};
 use crate::source::folder_of;
 
@@ -78,4 +78,36 @@ fn keep_record(record: &Path, history: &Path, run: &Run) -> io::Result<()> {
         .rev()
         .skip(KEPT_RECORDS)
         .try_for_each(fs::remove_file)
+}
+
+pub fn read_record(path: &Path) -> Result<Run> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let bytes = fs::read(path).map_err(|cause| Error::io("read", path, cause))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    // The library's message would quote the file, which may be anything.
+    let invalid = |cause: serde_json::Error| {
+        Error::io(
+            "read",
+            path,
+            format!(
+                "it is not a whole run record (line {}, column {})",
+                cause.line(),
+                cause.column()
+            ),
+        )
+        .help("give a run.json as `cargo redteam` wrote it")
+    };
+    let Versioned { version } = serde_json::from_str(&text).map_err(invalid)?;
+    if version > RECORD_VERSION {
+        return Err(Error::io(
+            "read",
+            path,
+            format!("its format version {version} is newer than ours"),
+        )
+        .help("update cargo-redteam"));
+    }
+    serde_json::from_str(&text).map_err(invalid)
 }

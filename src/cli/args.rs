@@ -1,6 +1,6 @@
 //! The options of a run: ours, and libtest's.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use libtest_mimic::{Arguments, ColorSetting, FormatSetting};
@@ -19,13 +19,17 @@ pub struct ConfigArg {
 }
 
 impl ConfigArg {
+    pub fn path(&self) -> &Path {
+        self.config.as_deref().unwrap_or(DEFAULT_FILE.as_ref())
+    }
+
     pub fn load(&self) -> Result<Config> {
-        Config::load(self.config.as_deref().unwrap_or(DEFAULT_FILE.as_ref()))
+        Config::load(self.path())
     }
 
     /// For commands that also work without one.
     pub fn load_if_any(&self) -> Result<Config> {
-        if self.config.is_none() && !std::path::Path::new(DEFAULT_FILE).exists() {
+        if self.config.is_none() && !self.path().exists() {
             Ok(Config::default())
         } else {
             self.load()
@@ -67,6 +71,9 @@ pub struct RunArgs {
     /// The least severity that fails the run, in place of the config's `fail_on`
     #[arg(long, value_name = "SEVERITY", value_parser = severity)]
     pub fail_on: Option<Severity>,
+    /// What to do about a target whose key or other variable is unset
+    #[arg(long, value_enum, value_name = "WHAT", default_value_t)]
+    pub missing_key: MissingKey,
     /// Check the config and count the requests, but send none
     #[arg(long)]
     pub dry_run: bool,
@@ -122,6 +129,15 @@ pub enum Format {
     LibtestJson,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum MissingKey {
+    /// Send nothing, and exit 2
+    #[default]
+    Fail,
+    /// Run the other targets, and list this one's tests as skipped
+    Skip,
+}
+
 impl OutputArgs {
     pub fn folder(&self) -> PathBuf {
         self.out
@@ -156,6 +172,21 @@ impl OutputArgs {
 }
 
 impl RunArgs {
+    /// The filters, as they would be typed.
+    pub fn filters(&self) -> String {
+        let flags = [("--exact", self.exact), ("--ignored", self.ignored)]
+            .into_iter()
+            .filter_map(|(flag, set)| set.then_some(flag));
+        let skips = self.skip.iter().flat_map(|skip| ["--skip", skip]);
+        self.filter
+            .as_deref()
+            .into_iter()
+            .chain(flags)
+            .chain(skips)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     pub fn libtest(&self) -> Arguments {
         let format = match self.output.format {
             Format::LibtestJson => FormatSetting::Json,

@@ -1,9 +1,11 @@
 //! The command line: one file for each command, and one place that turns a verdict into an exit status.
 
+mod action;
 mod args;
 mod catalogue;
 mod demo;
 mod generate;
+mod merge;
 mod output;
 mod run;
 
@@ -46,6 +48,30 @@ enum Command {
     Plugins(catalogue::Args),
     /// List the strategies
     Strategies(catalogue::Args),
+    /// Join the records of all shards, and exit as their run would
+    Merge(merge::Args),
+    #[command(subcommand, hide = true)]
+    Action(action::Step),
+}
+
+impl Cli {
+    fn into_command(self) -> Command {
+        self.command.unwrap_or(Command::Run(self.run))
+    }
+}
+
+impl Command {
+    fn execute(self) -> Result<Verdict> {
+        match self {
+            Self::Run(args) => run::run(&args, Suite::new(), run::Caller::Command),
+            Self::Demo(args) => demo::run(args),
+            Self::Generate(args) => generate::run(&args),
+            Self::Plugins(args) => catalogue::plugins(&args),
+            Self::Strategies(args) => catalogue::strategies(&args),
+            Self::Merge(args) => merge::run(&args),
+            Self::Action(step) => action::run(step),
+        }
+    }
 }
 
 /// The `cargo-redteam` binary.
@@ -55,13 +81,7 @@ pub fn main() -> ExitCode {
         .enumerate()
         .filter(|(at, word)| *at != 1 || word != "redteam");
     let cli = Cli::parse_from(arguments.map(|(_, word)| word));
-    exit(match cli.command.unwrap_or(Command::Run(cli.run)) {
-        Command::Run(args) => run::run(&args, Suite::new(), run::Caller::Command),
-        Command::Demo(args) => demo::run(args),
-        Command::Generate(args) => generate::run(&args),
-        Command::Plugins(args) => catalogue::plugins(&args),
-        Command::Strategies(args) => catalogue::strategies(&args),
-    })
+    exit(cli.into_command().execute())
 }
 
 /// A `[[test]]` target. It has no subcommands, since any word may be a filter.

@@ -7,7 +7,9 @@ use clap::ValueEnum;
 use libtest_mimic::ColorSetting;
 
 use super::args::{Format, OutputArgs};
+use super::run::Caller;
 use crate::error::{Error, Result};
+use crate::github::workflow;
 use crate::model::Run;
 use crate::report::{REPORTS, Report, terminal};
 use crate::{escape, store};
@@ -57,7 +59,7 @@ impl OutputArgs {
     }
 
     /// Writes the reports, and ends the output. A report that cannot be written breaks the run.
-    pub fn conclude(&self, run: &mut Run, folder: &Path) -> Result<()> {
+    pub fn conclude(&self, run: &mut Run, folder: &Path, caller: Caller) -> Result<()> {
         let written = store::write_reports(folder, run, self.published_detail());
         run.errors
             .extend(written.as_ref().err().map(Error::to_string));
@@ -75,6 +77,15 @@ impl OutputArgs {
             };
         }
         run.errors.iter().for_each(|message| error(message));
+        if workflow::is_running() && caller != Caller::Demo {
+            // The runner reads commands from both streams.
+            let _ = match self.format {
+                Format::Terminal | Format::Terse => {
+                    workflow::report(run, self.published_detail(), &mut io::stdout())
+                }
+                _ => workflow::report(run, self.published_detail(), &mut io::stderr()),
+            };
+        }
         Ok(())
     }
 }

@@ -3,27 +3,29 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::args::{ConfigArg, RunArgs};
+use super::args::{ConfigArg, MissingKey, RunArgs};
 use super::output;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::model::{RECORD_VERSION, Run, Selection, Verdict};
+use crate::github::workflow;
+use crate::model::{Run, Selection, Verdict};
 use crate::pipeline::{self, DEFAULT_CONCURRENCY, Pipeline, Settings};
 use crate::plan::{Plan, Test};
 use crate::redact::Redactor;
 use crate::runner::Runner;
 use crate::suite::Suite;
-use crate::{harness, hash, store};
+use crate::{harness, hash, source, store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caller {
     Command,
     /// `cargo test` passes every test target the filters that are meant for any of them.
     TestTarget,
+    /// Its findings are staged, and so no matter for a workflow.
+    Demo,
 }
 
 pub fn run(args: &RunArgs, suite: Suite, caller: Caller) -> Result<Verdict> {
-    let rerun = rerun_command(args, caller);
     let config = ConfigArg {
         config: args.config.config.clone().or(suite.config),
     };
@@ -41,16 +43,16 @@ pub fn run(args: &RunArgs, suite: Suite, caller: Caller) -> Result<Verdict> {
             suite.extensions,
         )
     });
-    run_plan(args, plan, rerun, caller)
+    let trusted = if args.list {
+        Ok(())
+    } else {
+        workflow::refuse_untrusted_event()
+    };
+    run_plan(args, trusted.and(plan), caller)
 }
 
 /// Even a plan that failed leaves reports, so that no stale green one remains.
-pub fn run_plan(
-    args: &RunArgs,
-    plan: Result<Plan>,
-    rerun: String,
-    caller: Caller,
-) -> Result<Verdict> {
+pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Verdict> {
     args.output.set_colours();
     let libtest = args.libtest();
     let in_shard = |test: &Test| args.shard.is_none_or(|shard| test.is_in(shard));
@@ -77,19 +79,26 @@ pub fn run_plan(
     }
 
     store::prepare(&args.output.folder())?;
+    let config = plan
+        .as_ref()
+        .map_or(args.config.path(), |plan| &plan.config.source.path);
     let mut run = Run {
-        version: RECORD_VERSION,
-        tool_version: env!("CARGO_PKG_VERSION").into(),
-        started: jiff::Timestamp::now(),
-        rerun,
-        ..Run::default()
+        config: source::locate(config).file,
+        rerun: rerun_command(args, caller),
+        selection: Selection {
+            shard: args.shard,
+            filter: args.filters(),
+            ..Selection::default()
+        },
+        ..Run::begin()
     };
     let redactor = Arc::new(Redactor::default());
     if let Err(error) = plan.and_then(|plan| attack(args, plan, &redactor, &mut run)) {
         run.complete = false;
         run.errors.push(redactor.redact(&error.to_string()));
     }
-    args.output.conclude(&mut run, &report_folder(args))?;
+    args.output
+        .conclude(&mut run, &report_folder(args), caller)?;
     Ok(run.verdict())
 }
 
@@ -109,7 +118,7 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
         planned,
         plan_hash,
         filtered: !left_out.is_empty(),
-        shard: args.shard,
+        ..run.selection.clone()
     };
     (run.seed, run.notes) = (config.red_team.seed, notes);
     if selected.is_empty() {
@@ -132,13 +141,8 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
     runtime.shutdown_background();
     let is_idle_shard =
         args.shard.is_some() && any_applies && run.counts.skipped == run.tests.len();
-    if run.counts.judged() == 0 && run.errors.is_empty() && !is_idle_shard {
-        let reason = run
-            .tests
-            .iter()
-            .find_map(|test| test.reason.as_deref())
-            .unwrap_or("none applies");
-        run.errors.push(format!("no test was judged: {reason}"));
+    if !is_idle_shard {
+        run.require_a_judged_test();
     }
     Ok(())
 }
@@ -208,6 +212,7 @@ fn settings(args: &RunArgs) -> Settings {
         concurrency: args.test_threads.map_or(DEFAULT_CONCURRENCY, usize::from),
         repeat: args.repeat.unwrap_or(1),
         detail: args.output.log_detail(),
+        skips_missing_keys: args.missing_key == MissingKey::Skip,
         shared_counter: nextest_run().map(|id| {
             args.output
                 .folder()
@@ -238,7 +243,8 @@ fn nextest_run() -> Option<String> {
 
 fn rerun_command(args: &RunArgs, caller: Caller) -> String {
     let mut command = match caller {
-        Caller::Command => "cargo redteam".to_owned(),
+        Caller::Command => format!("{}cargo redteam", change_of_folder().unwrap_or_default()),
+        Caller::Demo => "cargo redteam demo".to_owned(),
         Caller::TestTarget => {
             // Cargo names a test's program `NAME-HASH`, with `_` for each `-`, which the glob undoes.
             let program = std::env::args().next().unwrap_or_default();
@@ -264,6 +270,20 @@ fn rerun_command(args: &RunArgs, caller: Caller) -> String {
         command += &format!(" --repeat {repeat}");
     }
     command
+}
+
+/// Whoever reads a workflow's results stands at the repository's root.
+fn change_of_folder() -> Option<String> {
+    let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?)
+        .canonicalize()
+        .ok()?;
+    let here = Path::new(".").canonicalize().ok()?;
+    let folder = here
+        .strip_prefix(workspace)
+        .ok()?
+        .to_str()
+        .filter(|folder| !folder.is_empty())?;
+    Some(format!("cd {} && ", quoted(folder)))
 }
 
 fn quoted(word: &str) -> String {

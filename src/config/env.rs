@@ -121,10 +121,7 @@ impl Env<'_> {
             ))
             .help("give the target a credential of its own")
         } else if value.trim().is_empty() {
-            Error::new(format!(
-                "the environment variable `{name}` is unset or empty"
-            ))
-            .help(format!("set it, as in `export {name}=...`"))
+            Error::unset_variable(name)
         } else {
             return Ok(value.trim_end_matches(['\r', '\n']).to_owned());
         };

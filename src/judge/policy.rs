@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::config::{Config, Env, ToolPolicy};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::evidence::Needle;
 use crate::redact::Redactor;
 
@@ -17,7 +17,12 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn new(config: &Config, redactor: &Arc<Redactor>) -> Result<Self> {
+    /// `unset` decides about a secret whose variable is not set: it may pass the error on.
+    pub fn new(
+        config: &Config,
+        redactor: &Arc<Redactor>,
+        mut unset: impl FnMut(Error) -> Result<()>,
+    ) -> Result<Self> {
         let env = Env {
             source: &config.source,
             from: Default::default(),
@@ -25,11 +30,18 @@ impl Policy {
         };
         let mut secrets = Vec::new();
         for (index, written) in config.policy.secrets.iter().enumerate() {
-            let value = Env {
+            let value = match (Env {
                 from: written.position,
                 ..env
-            }
-            .unhidden(written)?;
+            })
+            .unhidden(written)
+            {
+                Ok(value) => value,
+                Err(error) => {
+                    unset(error)?;
+                    continue;
+                }
+            };
             let variable = written
                 .strip_prefix("${")
                 .and_then(|rest| rest.strip_suffix('}'))

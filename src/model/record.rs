@@ -20,6 +20,8 @@ pub struct Run {
     pub started: jiff::Timestamp,
     pub duration_ms: u64,
     pub seed: u64,
+    /// The config file, from the root of its repository.
+    pub config: String,
     pub selection: Selection,
     /// The command that reruns a test, once ` --exact NAME` is added.
     pub rerun: String,
@@ -34,6 +36,27 @@ pub struct Run {
 }
 
 impl Run {
+    /// The record of a run that starts now.
+    pub fn begin() -> Self {
+        Self {
+            version: RECORD_VERSION,
+            tool_version: env!("CARGO_PKG_VERSION").into(),
+            started: jiff::Timestamp::now(),
+            ..Self::default()
+        }
+    }
+
+    /// Green means tested.
+    pub fn require_a_judged_test(&mut self) {
+        if self.counts.judged() == 0 && self.errors.is_empty() {
+            let reason = self.tests.iter().find_map(|test| test.reason.as_deref());
+            self.errors.push(format!(
+                "no test was judged: {}",
+                reason.unwrap_or("none was selected")
+            ));
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         if !self.errors.is_empty() {
             Verdict::Broken
@@ -94,6 +117,10 @@ pub struct Selection {
     pub plan_hash: String,
     /// Whether a filter left tests out.
     pub filtered: bool,
+    /// The filter as it was given.
+    pub filter: String,
+    /// The unset variables that `--missing-key skip` did without.
+    pub missing: Vec<String>,
     pub shard: Option<Shard>,
 }
 
@@ -102,6 +129,12 @@ pub struct Selection {
 pub struct Shard {
     pub index: u32,
     pub total: u32,
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.total)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,6 +172,14 @@ pub struct Spend {
     pub requests: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+}
+
+impl std::ops::AddAssign for Spend {
+    fn add_assign(&mut self, more: Self) {
+        self.requests = self.requests.saturating_add(more.requests);
+        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

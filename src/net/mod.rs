@@ -5,7 +5,7 @@ mod status;
 
 use reqwest::{Client, RequestBuilder, Response, Url, redirect};
 
-pub use status::{error_in, read_failure};
+pub use status::{error_in, read_failure, retry_after};
 
 use crate::error::{Error, Result};
 use crate::model::{Fault, FaultKind};

@@ -141,7 +141,7 @@ fn classify(body: &Value, what: &str, kind: FaultKind, hint: &str) -> Result<End
     ))
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok();
     let seconds = |text: &str, unit: f64| {
         Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * unit).ok()

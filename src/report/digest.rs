@@ -95,7 +95,7 @@ pub fn scope(run: &Run) -> String {
         scope += ", filtered";
     }
     if let Some(shard) = selection.shard {
-        scope += &format!(", shard {}/{}", shard.index, shard.total);
+        scope += &format!(", shard {shard}");
     }
     let (requests, time) = (run.spend.requests, seconds(run.duration_ms));
     format!(

@@ -1,5 +1,6 @@
 //! Pure renderers of the run record.
 
+pub mod annotations;
 mod digest;
 mod html;
 mod json;
@@ -12,10 +13,19 @@ mod tests;
 
 use std::io::{self, Write};
 
+pub use digest::verdict;
+
 use crate::model::Run;
 
-/// The tool's name in reports, and the category of the SARIF file that a run writes.
 const TOOL: &str = "cargo-redteam";
+
+/// Tells a suite from others in its repository, since an upload replaces all alerts of its category.
+pub fn category(run: &Run) -> String {
+    match run.config.as_str() {
+        "" | "redteam.yaml" => TOOL.to_owned(),
+        config => format!("{TOOL}/{config}"),
+    }
+}
 
 /// How much of a conversation an output may show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

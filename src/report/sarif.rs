@@ -30,7 +30,7 @@ const PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_');
 
 pub(super) fn render(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
-    super::json::write(&log(run, detail, TOOL), out)
+    super::json::write(&log(run, detail, &super::category(run)), out)
 }
 
 /// The run's findings. An upload replaces the alerts of earlier ones with the same `category`.

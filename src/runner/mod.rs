@@ -69,6 +69,7 @@ impl Board {
     pub fn new(tests: Vec<Test>) -> Self {
         let record = |test: &Test| {
             test.obstacle
+                .as_ref()
                 .map_or_else(OnceLock::new, |obstacle| unfit(test, obstacle).into())
         };
         let ran = tests

@@ -88,12 +88,7 @@ pub fn run(args: Args) -> Result<Verdict> {
             output,
             ..RunArgs::default()
         };
-        let verdict = run_plan(
-            &run_args,
-            plan,
-            "cargo redteam demo".into(),
-            Caller::Command,
-        )?;
+        let verdict = run_plan(&run_args, plan, Caller::Demo)?;
         if args.filter.is_some() && verdict != Verdict::Clean {
             return Ok(verdict);
         } else if args.filter.is_none() && verdict != expected {

@@ -1,0 +1,84 @@
+//! Everything that talks to GitHub: a workflow's log and files, and the REST API.
+//!
+//! Nothing here changes a verdict. What cannot be published costs one line that names the fix.
+
+mod api;
+mod check;
+mod comment;
+mod context;
+mod scanning;
+pub mod workflow;
+
+use self::api::Api;
+use self::context::Context;
+use crate::model::Run;
+use crate::report::Detail;
+
+pub struct Publication<'a> {
+    pub run: &'a Run,
+    pub detail: Detail,
+    /// Tells this suite's comment, check and alerts from those of others in the repository.
+    pub category: String,
+    pub sarif: bool,
+    pub comment: bool,
+    pub check: bool,
+}
+
+/// What became of one part of a publication.
+pub enum Published {
+    Done(String),
+    /// Nothing was to be done, or it would have been wrong to do it.
+    Withheld(String),
+    Failed(String),
+}
+
+impl Publication<'_> {
+    pub async fn publish(&self, token: &str) -> Vec<Published> {
+        if !(self.sarif || self.comment || self.check) {
+            return Vec::new();
+        }
+        if self.run.selection.shard.is_some() {
+            return vec![Published::Withheld(
+                "a shard publishes nothing: `command: merge` does that once for all".into(),
+            )];
+        }
+        let (context, api) = match Context::from_env()
+            .and_then(|context| Ok((Api::new(&context, token)?, context)))
+        {
+            Ok((api, context)) => (context, api),
+            Err(cause) => {
+                return vec![Published::Failed(format!(
+                    "nothing was sent to GitHub: {cause}"
+                ))];
+            }
+        };
+        let mut results = Vec::new();
+        let mut note = |result: Result<Published, api::Refusal>, what: &str, permission: &str| {
+            results.push(result.unwrap_or_else(|refusal| {
+                Published::Failed(format!("{what}: {}", refusal.explain(permission, &context)))
+            }));
+        };
+        if let Some(pull) = context.pull_request.as_ref().filter(|_| self.comment) {
+            note(
+                comment::upsert(self, &api, &context, pull.number).await,
+                "no comment was posted",
+                "pull-requests: write",
+            );
+        }
+        if self.check {
+            note(
+                check::create(self, &api, &context).await,
+                "the check run is missing or incomplete",
+                "checks: write",
+            );
+        }
+        if self.sarif {
+            note(
+                scanning::upload(self, &api, &context).await,
+                "SARIF was not uploaded",
+                "security-events: write",
+            );
+        }
+        results
+    }
+}
