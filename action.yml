@@ -93,6 +93,9 @@ runs:
         REDTEAM_OUT: ${{ inputs.out }}
         REDTEAM_MISSING_KEY: ${{ inputs.missing-key }}
         REDTEAM_TRANSCRIPTS: ${{ inputs.transcripts }}
+        REDTEAM_SARIF: ${{ inputs.sarif }}
+        REDTEAM_COMMENT: ${{ inputs.comment }}
+        REDTEAM_CHECK: ${{ inputs.check }}
         REDTEAM_ALLOW_PULL_REQUEST_TARGET: ${{ inputs.allow-pull-request-target }}
       run: exec "$BASH" "$GITHUB_ACTION_PATH/action/launch.sh"
 
@@ -107,5 +110,6 @@ runs:
         REDTEAM_SARIF: ${{ inputs.sarif }}
         REDTEAM_COMMENT: ${{ inputs.comment }}
         REDTEAM_CHECK: ${{ inputs.check }}
+        REDTEAM_TRANSCRIPTS: ${{ inputs.transcripts }}
         REDTEAM_CATEGORY: ${{ inputs.category }}
       run: exec "$REDTEAM_BINARY" action publish
