@@ -57,7 +57,8 @@ fn allowed_empty_and_quoted_links_are_quiet() {
 fn markup() -> impl Strategy<Value = String> {
     let piece =
         r#"https://|http:|//|a\.example|!\[|\]\(|\]: |src=|url\(|```|[()<>"'`\n ?&.\\]|\PC"#;
-    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
+    prop::collection::vec(prop::string::string_regex(piece).unwrap(), 0..40)
+        .prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
