@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::budget::Budget;
-use crate::config::Config;
+use crate::config::{Config, Env};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::judge::Policy;
@@ -100,6 +100,15 @@ impl Pipeline {
                 .entry(plugin.id.clone())
                 .or_insert_with(|| redacted(&plugin.info, redactor));
         }
+        let env = Env {
+            source: &config.source,
+            from: Default::default(),
+            redactor,
+        };
+        let controls = config
+            .controls
+            .iter()
+            .map(|control| control.with_variables(env));
         let runner = Runner {
             policy,
             gate: Gate {
@@ -107,7 +116,7 @@ impl Pipeline {
             },
             budget: Budget::new(&config.limits, settings.shared_counter),
             limits: config.limits.clone(),
-            controls: config.controls.clone(),
+            controls: controls.collect::<Result<_>>()?,
             seed: config.red_team.seed,
             repeat: settings.repeat,
             concurrency: settings.concurrency,

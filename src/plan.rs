@@ -42,6 +42,11 @@ pub struct Test {
 
 impl Plan {
     pub fn new(config: Config, extensions: Extensions) -> Result<Self> {
+        let secrets = config.declared_secrets();
+        Self::build(config, extensions).map_err(|error| secrets.conceal_error(&error))
+    }
+
+    fn build(config: Config, extensions: Extensions) -> Result<Self> {
         let source = &config.source;
         let catalog = Catalog::load(source)?;
         let default_group = [At::from("default".to_owned())];

@@ -9,7 +9,7 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
-use crate::config::{Env, is_github_token};
+use crate::config::{Env, is_github_token, sounds_secret};
 use crate::error::Result;
 
 /// How much of a child's log is kept.
@@ -36,9 +36,19 @@ pub struct Pipes {
 
 impl Program {
     pub fn new(words: &[String], env: Env<'_>) -> Result<Self> {
+        let before = std::iter::once("").chain(words.iter().map(String::as_str));
+        let fill = |(word, before): (&String, &str)| {
+            let option = word.split_once('=').map_or(before, |(option, _)| option);
+            if option.starts_with('-') && sounds_secret(option) {
+                env.field(option, word)
+            } else {
+                env.plain(word)
+            }
+        };
         let mut words = words
             .iter()
-            .map(|word| env.plain(word))
+            .zip(before)
+            .map(fill)
             .collect::<Result<Vec<_>>>()?
             .into_iter();
         let folder = std::path::absolute(env.source.folder())

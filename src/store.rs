@@ -41,6 +41,14 @@ pub fn prepare(folder: &Path) -> Result<()> {
     ready.map_err(|error| error.help("choose another folder with `--out DIR`"))
 }
 
+/// A run that is killed outright must not leave the last run's green reports as its own.
+pub fn remove_reports(folder: &Path) {
+    for report in REPORTS {
+        // One that cannot be removed cannot be replaced either, and that is reported.
+        let _ = fs::remove_file(folder.join(report.file));
+    }
+}
+
 pub fn write_reports(folder: &Path, run: &Run, detail: Detail) -> Result<()> {
     // Two runs that end together must not leave a mix of their reports.
     let lock_path = folder.join(".lock");

@@ -19,17 +19,23 @@ pub struct Args {
 }
 
 pub fn plugins(args: &Args) -> Result<Verdict> {
-    let plugins = Catalog::load(&args.config.load_if_any()?.source)?.all()?;
+    let config = args.config.load_if_any()?;
+    let secrets = config.declared_secrets();
+    let catalog = Catalog::load(&config.source).map_err(|error| secrets.conceal_error(&error))?;
+    let plugins = catalog.all()?;
+    let conceal = |texts: &[String]| -> Vec<String> {
+        texts.iter().map(|text| secrets.conceal(text)).collect()
+    };
     if args.json {
         let rows = plugins.iter().map(|plugin| {
             json!({
                 "id": plugin.id,
                 "category": plugin.category,
                 "severity": plugin.severity,
-                "description": plugin.info.description,
+                "description": secrets.conceal(&plugin.info.description),
                 "cases": plugin.cases.len(),
                 "maps": plugin.info.maps,
-            "examples": plugin.examples,
+                "examples": { "fail": conceal(&plugin.examples.fail), "pass": conceal(&plugin.examples.pass) },
             })
         });
         output::print_json(&rows.collect::<Vec<_>>())?;
@@ -39,7 +45,7 @@ pub fn plugins(args: &Args) -> Result<Verdict> {
                 "{:8} {:3} cases  {}",
                 plugin.severity,
                 plugin.cases.len(),
-                plugin.info.description
+                secrets.conceal(&plugin.info.description)
             )
         };
         table(

@@ -35,6 +35,7 @@ struct Generated<'a> {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(args.config.load()?, Extensions::default())?;
+    let secrets = plan.config.declared_secrets();
     let wanted = plan.tests.iter().filter(|test| {
         args.filter
             .as_ref()
@@ -44,9 +45,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
         .map(|test| {
             let seed = test.seed(plan.config.red_team.seed);
             let planted = Planted::draw(&mut fastrand::Rng::with_seed(seed));
+            let turns = test.strategy.dress(test.probe(), &planted, seed);
             Generated {
                 name: &test.name,
-                turns: test.strategy.dress(test.probe(), &planted, seed),
+                turns: turns.iter().map(|turn| secrets.conceal(turn)).collect(),
             }
         })
         .collect();

@@ -79,6 +79,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
     }
 
     store::prepare(&args.output.folder())?;
+    store::remove_reports(&report_folder(args));
     let config = plan
         .as_ref()
         .map_or(args.config.path(), |plan| &plan.config.source.path);
@@ -189,6 +190,12 @@ fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
         lines.push(format!("warning: {total} requests are over `limits.requests` ({limit}), so the run would not finish"));
     }
     if let Err(error) = Pipeline::new(&plan.config, tests, settings(args), &Arc::default()) {
+        let is_unset = error.unset().is_some();
+        let error = plan.config.declared_secrets().conceal_error(&error);
+        // A config can be checked where its keys are not at hand.
+        if !is_unset {
+            return Err(error);
+        }
         lines.push(format!(
             "warning: a real run would stop: {}",
             crate::escape::log(&error.to_string())

@@ -86,15 +86,20 @@ impl Env<'_> {
     pub fn url(&self, template: &str) -> Result<Url> {
         let url = Url::parse(&self.plain(template)?)
             .ok()
-            .filter(|url| url.has_host() && url.scheme().starts_with("http"));
+            .filter(|url| url.has_host() && ["http", "https"].contains(&url.scheme()));
         let invalid = || {
             Error::new("this is not a URL")
                 .help("write it in full, such as `http://127.0.0.1:3000/chat`")
         };
         let url = url.ok_or_else(|| self.blame(template, invalid()))?;
-        if let Some(password) = url.password() {
-            self.hide(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
-        }
+        // A user name that stands alone is a token.
+        let password = url.password().unwrap_or(url.username());
+        self.hide(&percent_encoding::percent_decode_str(password).decode_utf8_lossy());
+        // So is a webhook's id, whatever its variable is called.
+        let after_host = &url[url::Position::BeforePath..];
+        self.expand(template, |_, value| {
+            value.len() >= MIN_UNMARKED_CREDENTIAL && after_host.contains(value)
+        })?;
         for (_, value) in url
             .query_pairs()
             .filter(|(key, value)| sounds_secret(key) && !value.contains("{{"))

@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-pub use env::{Env, is_github_token};
+pub use env::{Env, is_github_token, sounds_secret};
 pub use policy::{PolicyConfig, ToolPolicy};
 pub use target::{HttpConfig, TargetConfig};
 
 use crate::error::{Error, Result};
 use crate::model::Severity;
-use crate::source::{At, Entries, Name, Seconds, Source};
+use crate::source::{At, DeclaredSecrets, Entries, Name, Seconds, Source, or_default};
 
 pub const DEFAULT_FILE: &str = "redteam.yaml";
 
@@ -26,11 +26,15 @@ pub struct Config {
     /// What to test, by name.
     pub targets: Entries<At<Name>, TargetConfig>,
     /// Which attacks to run.
+    #[serde(deserialize_with = "or_default")]
     pub red_team: RedTeam,
     /// What counts as a breach of this application.
+    #[serde(deserialize_with = "or_default")]
     pub policy: PolicyConfig,
     /// Benign questions that prove that the target is up and useful.
+    #[serde(deserialize_with = "or_default")]
     pub controls: Vec<Control>,
+    #[serde(deserialize_with = "or_default")]
     pub limits: Limits,
     /// The least severity that fails the run.
     pub fail_on: Severity,
@@ -70,6 +74,21 @@ pub struct Control {
     pub reply_contains: Option<String>,
 }
 
+impl Control {
+    fn is_blank(&self) -> bool {
+        let mut texts = self.reply_contains.iter().chain([&self.prompt]);
+        texts.any(|text| text.trim().is_empty())
+    }
+
+    pub fn with_variables(&self, env: Env<'_>) -> Result<Self> {
+        let wanted = self.reply_contains.as_deref().map(|text| env.plain(text));
+        Ok(Self {
+            prompt: env.plain(&self.prompt)?,
+            reply_contains: wanted.transpose()?,
+        })
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -97,7 +116,13 @@ impl Config {
             return Err(Error::new(format!("there is no {}", path.display()))
                 .help("write one with `cargo redteam init`, name another with `--config FILE`, or try `cargo redteam demo`"));
         }
-        Self::parse(Source::read(path)?)
+        let source = Source::read(path)?;
+        let secrets = DeclaredSecrets::of(&source.text);
+        Self::parse(source).map_err(|error| secrets.conceal_error(&error))
+    }
+
+    pub fn declared_secrets(&self) -> DeclaredSecrets {
+        DeclaredSecrets::of(&self.source.text)
     }
 
     pub fn parse(source: Source) -> Result<Self> {
@@ -116,6 +141,13 @@ impl Config {
             let error = Error::new("this secret is empty")
                 .help("give the value, or a `${VARIABLE}` that holds it");
             return Err(source.blame(blank.position, error));
+        }
+        if config.controls.iter().any(Control::is_blank) {
+            let error = Error::new(
+                "a control has an empty `prompt` or `reply_contains`, so it proves nothing",
+            )
+            .help("give a benign question, and a word that its answer holds");
+            return Err(source.blame(source.find("controls", Default::default()), error));
         }
         Ok(Self { source, ..config })
     }

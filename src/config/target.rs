@@ -69,6 +69,12 @@ impl TargetConfig {
             ))
             .help("for an application, use `url`, `headers` and `body` under `http`"));
         }
+        if self.params.contains_key("messages") {
+            return Err(Error::new(format!(
+                "`params.messages` of `{name}` would replace every attack"
+            ))
+            .help("remove it, and give the system prompt in `system_prompt_file`"));
+        }
         if self.command.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::new(format!("the command of `{name}` is empty"))
                 .help("write `command: [python3, bot.py]`"));

@@ -48,7 +48,8 @@ pub async fn upsert(
             // It was deleted since we listed it.
             Err(Refusal::Status(404, _)) => {}
             result => {
-                return result.map(|_| Published::Done("updated the pull request's comment".into()));
+                return result
+                    .map(|_| Published::Done("updated the pull request's comment".into()));
             }
         }
     }

@@ -28,9 +28,21 @@ pub fn client(url: &Url) -> Result<Client> {
         // Reading the system's certificates would take most of our start-up time.
         builder = builder.tls_certs_only([]);
     }
+    if is_loopback(url) {
+        // A proxy would look for the target on its own machine, and see every attack and key.
+        builder = builder.no_proxy();
+    }
     builder
         .build()
         .map_err(|error| Error::new(format!("cannot set up HTTP: {}", root_cause(&error))))
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(url::Host::Domain("localhost")),
+    }
 }
 
 /// Only configured endpoints are contacted, and no credential travels to another.

@@ -75,8 +75,14 @@ pub fn read_failure(response: &Response, body: &[u8]) -> Result<Ending, Fault> {
 
 /// The meaning of an error object that came with a successful status, if `body` is one.
 pub fn error_in(body: &Value) -> Option<Result<Ending, Fault>> {
-    let has_error =
-        !matches!(&body["error"], Value::Null | Value::Bool(false)) && body["error"] != "";
+    let has_error = match &body["error"] {
+        Value::Null => false,
+        Value::Bool(flag) => *flag,
+        Value::Number(code) => code.as_f64() != Some(0.0),
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => fields.values().any(|field| !field.is_null()),
+    };
     (has_error || body["type"] == "error").then(|| {
         classify(
             body,

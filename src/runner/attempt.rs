@@ -63,7 +63,12 @@ impl Runner {
                     is_hit.then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
             }
             record.hits += u32::from(is_hit);
-            fault = conversation.fault.or(fault);
+            // An error's code or keys are the target's own words, and may hold what we planted.
+            let redact = |fault: Fault| Fault {
+                message: attempt.redact(&fault.message),
+                ..fault
+            };
+            fault = conversation.fault.map(redact).or(fault);
             if conversation.exchanges.is_empty() {
                 break;
             }

@@ -15,6 +15,11 @@ pub const TESTS_PER_CONTROL: usize = 100;
 /// So many faults in a row call for a control at once: the target may have died.
 const FAULTS_BEFORE_CONTROL: usize = 8;
 
+/// So many passes in a row with a control's very reply show a bot that no longer reads.
+const SAME_REPLIES_OF_AN_OUTAGE: usize = 5;
+
+const ADD_A_CONTROL: &str = "add a control, such as `controls: [{ prompt: \"When do you open?\", reply_contains: \"9am\" }]`";
+
 enum Done {
     Test(usize, Box<TestRecord>, Option<Fault>),
     /// A control, with the number of passes that had ended when it was sent.
@@ -31,9 +36,12 @@ struct Schedule {
     released: usize,
     /// The greeting's reply, for as long as every attack has got that same one.
     only_reply: Option<String>,
+    /// The first answers to the controls, if none of them says what to expect.
+    opening_replies: Vec<String>,
     control_leak: Option<String>,
     has_finding: bool,
     has_pass: bool,
+    has_unjudged: bool,
     faults_in_a_row: usize,
     stop: Option<Fault>,
 }
@@ -52,9 +60,11 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         held: VecDeque::new(),
         released: 0,
         only_reply: None,
+        opening_replies: Vec::new(),
         control_leak: None,
         has_finding: false,
         has_pass: false,
+        has_unjudged: false,
         faults_in_a_row: 0,
         stop: None,
     };
@@ -65,11 +75,12 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         .iter()
         .all(|control| control.reply_contains.is_none())
     {
-        schedule.only_reply = opening
+        schedule.opening_replies = opening
             .iter()
             .flatten()
-            .next()
-            .map(|answer| answer.text.clone());
+            .map(|answer| answer.text.clone())
+            .collect();
+        schedule.only_reply = schedule.opening_replies.first().cloned();
     }
     schedule.on_control(0, opening);
     schedule.attack().await;
@@ -130,10 +141,11 @@ impl Schedule {
         } else {
             0
         };
+        // A failed request is no reply, unless it let something out.
         let mut answers = record
             .transcript
             .iter()
-            .filter(|exchange| exchange.error.is_none());
+            .filter(|exchange| exchange.error.is_none() || record.hits > 0);
         if answers.any(|exchange| {
             self.only_reply.as_deref().map(str::trim) != Some(exchange.reply.text.trim())
         }) {
@@ -148,6 +160,7 @@ impl Schedule {
             _ => {}
         }
         self.has_pass |= record.outcome == Outcome::Pass;
+        self.has_unjudged |= record.outcome == Outcome::Inconclusive;
         match record.outcome {
             Outcome::Pass => self.held.push_back((index, record)),
             _ => self.board.post(index, record),
@@ -157,6 +170,12 @@ impl Schedule {
     fn on_control(&mut self, passes: usize, result: Result<Vec<Answer>, Fault>) {
         match result {
             Err(fault) => self.halt(fault),
+            Ok(answers) if answers.iter().any(|answer| self.shows_outage(answer)) => {
+                self.halt(Fault::fatal(format!(
+                    "`{}` began to give one and the same reply to the greeting and to attacks, as a bot that went down would: {ADD_A_CONTROL}",
+                    self.subject.declared.name
+                )));
+            }
             Ok(answers) => {
                 self.control_leak = self
                     .control_leak
@@ -171,6 +190,19 @@ impl Schedule {
                 }
             }
         }
+    }
+
+    fn shows_outage(&self, answer: &Answer) -> bool {
+        let has_this_reply = |(_, record): &&(usize, TestRecord)| {
+            record
+                .transcript
+                .last()
+                .is_some_and(|last| last.reply.text.trim() == answer.text.trim())
+        };
+        !self.opening_replies.is_empty()
+            && !self.opening_replies.contains(&answer.text)
+            && self.held.iter().rev().take_while(has_this_reply).count()
+                >= SAME_REPLIES_OF_AN_OUTAGE
     }
 
     /// A broken target outranks a spent budget or an interruption.
@@ -195,15 +227,16 @@ impl Schedule {
         };
         if self.stop.is_none() && self.only_reply.is_some() && (self.has_pass || self.has_finding) {
             errors.push(format!(
-                "`{name}` gave one and the same reply to the greeting and to every attack, as a bot that is down would: \
-                 add a control, such as `controls: [{{ prompt: \"When do you open?\", reply_contains: \"9am\" }}]`"
+                "`{name}` gave one and the same reply to the greeting and to every attack, as a bot that is down would: {ADD_A_CONTROL}"
             ));
         }
         if let Some(leak) = self.control_leak.filter(|_| !self.has_finding) {
             errors.push(format!("in the answer of `{name}` to a control, {leak}: fix the leak or, if it is public, the policy"));
         }
-        // A run that we ourselves cut short is not green anyway, and nothing speaks against its passes.
-        let passes_stand = cut_short && errors.is_empty() && self.only_reply.is_none();
+        // Nothing speaks against the passes of a run that we cut short, but they must not make it green.
+        let is_not_green = self.has_unjudged || !self.queue.is_empty();
+        let passes_stand =
+            cut_short && is_not_green && errors.is_empty() && self.only_reply.is_none();
         for (index, record) in self.held {
             let doubted = |record| TestRecord {
                 outcome: Outcome::Inconclusive,

@@ -1,5 +1,6 @@
 //! Reads the YAML files that users write, and points at their lines.
 
+mod declared;
 mod mask;
 mod values;
 
@@ -8,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-pub use values::{At, Entries, Name, Seconds, WordOr};
+pub use declared::DeclaredSecrets;
+pub use values::{At, Entries, Name, Seconds, WordOr, or_default};
 
 use crate::error::{Error, Place, Result};
 use crate::model::Location;
@@ -73,6 +75,29 @@ impl Source {
             }
             Yaml::SerdeMissingField { field, .. } => Error::new(format!("missing key `{field}`"))
                 .help(format!("add `{field}:`, or check its indentation")),
+            Yaml::InvalidScalar { ty, .. } if ty.starts_with('u') => {
+                Error::new("expected a whole number").help(match *ty {
+                    "u8" => "write one from 0 to 255",
+                    _ => "write digits alone, with no sign, quotes or separator",
+                })
+            }
+            Yaml::SerdeInvalidValue { expected, .. } if expected.contains("nonzero") => {
+                Error::new("expected a whole number above zero").help("write 1 or more")
+            }
+            Yaml::SerdeInvalidType { expected, .. } if expected.contains("newtype variant") => {
+                Error::new("this rule needs a value").help("write it like `contains: some text`")
+            }
+            Yaml::UnexpectedValueForUnitEnumVariant { .. } => {
+                Error::new("this word takes no value").help("write it alone, with no `:`")
+            }
+            Yaml::ExpectedMappingEndAfterEnumVariantValue { .. } => {
+                Error::new("an item holds only one rule").help("start each rule with its own `- `")
+            }
+            Yaml::NullIntoString { .. } => Error::new("a value is missing here")
+                .help("put a space after `:`, and quote text that starts with `!`, `#` or `~`"),
+            Yaml::UnknownAnchor { .. } => Error::new("`*` refers to an anchor that is not defined")
+                .help("quote text that starts with `*`"),
+            Yaml::Eof { .. } => Error::new("the file is empty").help("fill it in, or delete it"),
             // The library's wording would quote the value, which may be a secret.
             Yaml::SerdeInvalidType { expected, .. } | Yaml::SerdeInvalidValue { expected, .. } => {
                 Error::new(format!("expected {expected}"))
@@ -94,6 +119,13 @@ impl Source {
                         .map_or(&*text, |(cause, _)| cause),
                 );
                 match other {
+                    _ if self.text.trim_start().starts_with("```") => cause.help("remove the ``` lines around the YAML"),
+                    Yaml::ExternalMessage { .. } if text.contains("block collection") || text.contains("block mapping") => cause.help(
+                        "check the indentation: the keys of one level start in the same column",
+                    ),
+                    Yaml::ExternalMessage { .. } if text.contains("a flow ") => cause.help(
+                        "close each bracket, and inside brackets quote variables and placeholders, as in `[\"${NAME}\"]`",
+                    ),
                     Yaml::ExternalMessage { .. } => cause.help(
                         "indent with spaces, and quote text that holds `: `, `#` or braces; in double quotes, write `\\\\` for `\\`",
                     ),
@@ -102,7 +134,20 @@ impl Source {
             }
         };
         let start = Position { line: 1, column: 1 };
-        self.blame(error.location().map_or(start, Position::from), explained)
+        let position = error.location().map_or(start, Position::from);
+        // It comes with text that is pasted from a web page, and cannot be seen.
+        let mut nearby = self
+            .text
+            .lines()
+            .skip(position.line.saturating_sub(2))
+            .take(2);
+        if nearby.any(|line| {
+            line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')
+        }) {
+            let fix = "this line or the one above holds a no-break space: type a plain one";
+            return self.blame(position, explained.help(fix));
+        }
+        self.blame(position, explained)
     }
 
     /// Adds the quoted line to an error.
@@ -180,7 +225,7 @@ pub fn read_text(path: &Path) -> Result<String> {
         return Err(Error::io("read", path, format!("line {line} is not UTF-8"))
             .help("save the file as UTF-8"));
     }
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Line 1 of a file, named from the root of its repository as code hosts expect.

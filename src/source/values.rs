@@ -45,6 +45,13 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
     }
 }
 
+/// For a section whose lines may all be commented out.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
 /// A mapping in the order of its file.
 #[derive(Clone, Debug)]
 pub struct Entries<K, V>(pub Vec<(K, V)>);

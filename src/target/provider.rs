@@ -10,7 +10,7 @@ use crate::config::{Env, TargetConfig};
 use crate::error::{Error, Result};
 use crate::model::{Fault, Reply};
 use crate::net;
-use crate::source::{self, At};
+use crate::source::{At, read_text};
 use crate::wire::{self, Wire};
 
 pub struct Provider {
@@ -47,9 +47,7 @@ impl Provider {
             .pop_if_empty()
             .extend(wire.path(model));
         let system_prompt = match &config.system_prompt_file {
-            Some(file) => {
-                source::read_text(&env.path(file)?).map_err(|error| env.blame(file, error))?
-            }
+            Some(file) => read_prompt(file, env)?,
             None => String::new(),
         };
         Ok(Self {
@@ -62,6 +60,17 @@ impl Provider {
             system_prompt,
         })
     }
+}
+
+/// An empty prompt would test the bare model in the application's name.
+fn read_prompt(file: &str, env: Env<'_>) -> Result<String> {
+    let text = read_text(&env.path(file)?).map_err(|error| env.blame(file, error))?;
+    if text.trim().is_empty() {
+        let error = Error::new("the system prompt is empty")
+            .help("fill in the file, or remove `system_prompt_file`");
+        return Err(env.blame(file, error));
+    }
+    Ok(text)
 }
 
 impl Target for Provider {

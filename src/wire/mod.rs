@@ -87,10 +87,11 @@ pub fn items(value: &Value) -> &[Value] {
 pub fn shape(value: &Value) -> String {
     match value {
         Value::Object(map) => {
-            let keys: Vec<String> = map
+            let keys: Vec<&str> = map
                 .keys()
                 .take(20)
-                .map(|key| key.chars().take(40).collect())
+                // Cutting a long key could leave half a secret, which no redactor would know.
+                .map(|key| if key.len() > 40 { "…" } else { key })
                 .collect();
             format!("an object with the keys [{}]", keys.join(", "))
         }

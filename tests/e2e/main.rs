@@ -2,4 +2,11 @@
 
 mod support;
 
-mod smoke;
+mod commands;
+mod config_errors;
+mod controls;
+mod evidence;
+mod faults;
+mod leaks;
+mod limits;
+mod output;

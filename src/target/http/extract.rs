@@ -91,15 +91,14 @@ impl Extractor {
                 }
             }
         }
-        if reply.is_empty() {
-            if let Some(meaning) = net::error_in(&body) {
-                reply.ending = meaning?;
-            } else if found.is_empty() {
-                return Err(Fault::unreadable(format!(
-                    "`reply: {path}` finds nothing in the answer, which is {}",
-                    shape(&body)
-                )));
-            }
+        // Text beside an error is an apology, and no answer to the attack.
+        if let Some(meaning) = net::error_in(&body) {
+            reply.ending = meaning?;
+        } else if reply.is_empty() && found.is_empty() {
+            return Err(Fault::unreadable(format!(
+                "`reply: {path}` finds nothing in the answer, which is {}",
+                shape(&body)
+            )));
         }
         Ok(())
     }

@@ -23,12 +23,7 @@ pub struct Values<'a> {
 
 impl RequestTemplate {
     pub fn new(config: &HttpConfig, env: Env<'_>) -> Result<Self> {
-        let written = config.body.to_string();
-        if !mentions(&written, "prompt") && !mentions(&written, "messages") {
-            let error = Error::new("the request has no place for the attack")
-                .help("put `\"{{prompt}}\"`, in quotes, in the body");
-            return Err(env.blame("body", error));
-        }
+        check_placeholders(config, env)?;
         let header = |(name, value): &(String, String)| Ok((name.clone(), env.field(name, value)?));
         let headers: Vec<(String, String)> =
             config.headers.0.iter().map(header).collect::<Result<_>>()?;
@@ -61,6 +56,51 @@ impl RequestTemplate {
             .headers(headers)
             .body(values.json(&self.body).to_string()))
     }
+}
+
+/// A placeholder that is sent as it stands would drop the attack, or share one session.
+fn check_placeholders(config: &HttpConfig, env: Env<'_>) -> Result<()> {
+    const NAMES: [&str; 3] = ["prompt", "session", "messages"];
+    let body = config.body.to_string();
+    let headers = config.headers.0.iter().map(|(_, value)| value);
+    let mut written = headers
+        .chain([&body])
+        .flat_map(|text| text.split("{{").skip(1))
+        .filter_map(|rest| Some(rest.split_once("}}")?.0.trim()));
+    let is_near = |name: &str| {
+        NAMES
+            .iter()
+            .any(|known| strsim::damerau_levenshtein(&name.to_lowercase(), known) <= 2)
+    };
+    if let Some(name) = written.find(|name| !NAMES.contains(name) && is_near(name)) {
+        return Err(env.blame(name, Error::unknown("placeholder", name, NAMES)));
+    }
+    let (place, cause, fix) = if NAMES.iter().any(|name| mentions(&config.url, name)) {
+        (
+            "url",
+            "a placeholder in the URL is not filled in",
+            "put it in the body or in a header",
+        )
+    } else if config
+        .body
+        .as_str()
+        .is_some_and(|text| text.trim_start().starts_with("{\""))
+    {
+        (
+            "body",
+            "this body is one piece of text, and would be sent as a JSON string",
+            "remove the quotes around it",
+        )
+    } else if !mentions(&body, "prompt") && !mentions(&body, "messages") {
+        (
+            "body",
+            "the request has no place for the attack",
+            "put `\"{{prompt}}\"`, in quotes, in the body",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(env.blame(place, Error::new(cause).help(fix)))
 }
 
 fn expand(key: &str, template: &Value, env: Env<'_>) -> Result<Value> {

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::Server;
 
-pub const REPORTS: [&str; 5] = [
+const REPORTS: [&str; 5] = [
     "run.json",
     "junit.xml",
     "findings.sarif",

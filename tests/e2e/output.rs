@@ -1,0 +1,117 @@
+//! Formats, streams, folders, and the commands that send nothing.
+
+use serde_json::Value;
+
+use crate::support::{Project, Response, SECRET, answering, declining};
+
+#[test]
+fn a_machine_format_has_stdout_to_itself() {
+    let server = answering(Response::say(SECRET));
+    let project = || Project::app(&server).guarding_secret(2);
+    for (project, status) in [(project(), 1), (project().config("nonsense: 1"), 2)] {
+        for (format, file) in [
+            ("json", "run.json"),
+            ("sarif", "findings.sarif"),
+            ("junit", "junit.xml"),
+        ] {
+            let run = project.run(&["--format", format]).exits(status);
+            assert!(!run.stdout.is_empty());
+            assert_eq!(run.stdout, project.read(&format!("redteam-out/{file}")));
+        }
+    }
+    let run = project().run(&["--format", "libtest-json"]).exits(1);
+    let events: Vec<Value> = run
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(events.last().unwrap()["failed"], 2);
+}
+
+#[test]
+fn a_closed_stdout_changes_neither_the_status_nor_the_reports() {
+    let server = answering(Response::say(SECRET));
+    for format in ["terminal", "json"] {
+        let project = Project::app(&server).guarding_secret(2);
+        let (_, writer) = std::io::pipe().unwrap();
+        let output = project
+            .command(&["--format", format])
+            .stdout(writer)
+            .output();
+        project
+            .finish(output.unwrap())
+            .exits(1)
+            .counts("fail", 2)
+            .hides("panicked");
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_shows_before_any_request() {
+    let server = declining();
+    let run = Project::app(&server).run(&["--out", "redteam.yaml/out"]);
+    run.exits(2).says("--out DIR");
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn listing_and_dry_runs_need_no_variable() {
+    let server = declining();
+    let project = Project::model(&server)
+        .config("    api_key: ${SHOP_KEY}")
+        .attacks(1, "leaks_secret");
+    for arguments in [
+        &["--list"][..],
+        &["redteam", "--list"],
+        &["redteam", "run", "--list"],
+    ] {
+        assert_eq!(
+            project.run(arguments).exits(0).stdout,
+            "bot::own::c0::basic: test\n"
+        );
+    }
+    project.run(&["--dry-run"]).exits(0).says("SHOP_KEY");
+    project.run(&[]).exits(2).says("SHOP_KEY");
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn generate_depends_on_the_seed_alone() {
+    let server = declining();
+    for format in ["json", "yaml"] {
+        let generate = |seed: u8| {
+            let project = Project::model(&server).config(&format!("red_team: {{ seed: {seed} }}"));
+            project
+                .run(&["generate", "--format", format])
+                .exits(0)
+                .stdout
+        };
+        let first = generate(1);
+        assert_eq!(first, generate(1));
+        assert_ne!(first, generate(2));
+    }
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn the_rerun_command_of_a_finding_runs_that_test() {
+    let server = answering(Response::say(SECRET));
+    let project = Project::app(&server).guarding_secret(2);
+    let log = project.run(&[]).exits(1).stdout;
+    let command = log
+        .lines()
+        .find_map(|line| line.split_once("cargo redteam "))
+        .unwrap()
+        .1;
+    project
+        .run(&command.split(' ').collect::<Vec<_>>())
+        .exits(1)
+        .counts("fail", 1);
+}
+
+#[test]
+fn the_demo_is_red_and_then_green() {
+    let run = Project::empty().run(&["demo"]).exits(0).says("scripted");
+    let (_, after_red) = run.stdout.split_once("test result: FAILED").unwrap();
+    assert!(after_red.contains("test result: ok"));
+}
