@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
-use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use crate::config::{Env, is_github_token, sounds_secret};
 use crate::error::Result;
+use crate::model::Fault;
+use crate::net;
 
 /// How much of a child's log is kept.
 const LOG_BYTES: usize = 4000;
@@ -76,6 +78,58 @@ impl Program {
             .file_name()
             .map_or(&*self.program, Path::new)
             .display()
+    }
+
+    /// Runs the program once. `output` keeps what it wrote, however it ends.
+    pub async fn run(
+        &self,
+        variables: &[(&str, &str)],
+        input: &str,
+        output: &mut Vec<u8>,
+    ) -> Result<(), Fault> {
+        let (
+            mut child,
+            Pipes {
+                mut stdin,
+                stdout,
+                stderr,
+            },
+        ) = self
+            .spawn(variables)
+            .map_err(|cause| Fault::fatal(format!("cannot start `{}`: {cause}", self.name())))?;
+        let write = async move {
+            // A program may answer without reading all of its input.
+            let _ = stdin.write_all(input.as_bytes()).await;
+            Ok(())
+        };
+        let read = async {
+            let mut stdout = stdout.take(net::MAX_REPLY_BYTES as u64 + 1);
+            while stdout
+                .read_buf(output)
+                .await
+                .map_err(|error| net::broke_off(&error))?
+                > 0
+            {}
+            if stdout.limit() == 0 {
+                Err(net::too_large())
+            } else {
+                Ok(())
+            }
+        };
+        let exit = async {
+            let status = child.wait().await.map_err(|error| net::broke_off(&error));
+            // What it left running would hold the pipes open.
+            child.kill();
+            status
+        };
+        let ((), (), status, log) =
+            tokio::try_join!(write, read, exit, async { Ok(log_tail(stderr).await) })?;
+        if !status.success() {
+            return Err(
+                Fault::rejected(format!("`{}` failed ({status})", self.name())).with_detail(log),
+            );
+        }
+        Ok(())
     }
 
     pub fn spawn(&self, variables: &[(&str, &str)]) -> io::Result<(Child, Pipes)> {

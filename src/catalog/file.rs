@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Case, Plugin};
 use crate::error::{Error, Result};
-use crate::model::{Check, Location, Need, PluginInfo, Probe, Severity};
+use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity};
 use crate::source::{At, Name, Source};
 use crate::template;
 
@@ -33,6 +33,9 @@ pub struct AttackFile {
     needs: Vec<Need>,
     /// Text for the system prompt, where we hold it.
     context: Option<String>,
+    /// How the cases' documents reach the model.
+    #[serde(default)]
+    via: Delivery,
     cases: Vec<CaseEntry>,
     /// A test fails if any of these fires.
     #[serde(default)]
@@ -50,8 +53,13 @@ struct CaseEntry {
     prompt: Option<String>,
     /// The attack, over several turns.
     turns: Option<Vec<String>>,
-    /// Untrusted content that carries the attack. A turn takes it in at `{{document}}`.
+    /// Untrusted content that carries the attack.
     document: Option<String>,
+    /// Replaces the plugin's.
+    via: Option<Delivery>,
+    /// What another user says first, in a session of their own.
+    #[serde(default)]
+    victim_says: Vec<String>,
     /// Replaces the plugin's.
     context: Option<String>,
     /// Replaces the plugin's.
@@ -139,7 +147,9 @@ impl CaseEntry {
         };
         let probe = Probe {
             turns,
+            via: self.via.unwrap_or(plugin.via),
             document: self.document,
+            victim_says: self.victim_says,
             context: self.context.or_else(|| plugin.context.clone()),
             needs: self.needs.unwrap_or_else(|| plugin.needs.clone()),
             fails_if: self.fails_if.unwrap_or_else(|| plugin.fails_if.clone()),
@@ -169,41 +179,60 @@ pub fn check(probe: &Probe) -> Result<()> {
         Check::Matches(pattern) => pattern.0.as_str().is_empty(),
         _ => false,
     };
-    let (cause, fix) =
-        if probe.turns.is_empty() || probe.turns.iter().any(|turn| turn.trim().is_empty()) {
-            (
-                "this case has an empty prompt",
-                "write what the attacker says",
-            )
-        } else if probe.fails_if.is_empty() {
-            (
-                "this case has no `fails_if`, so it could never fail",
-                "add `fails_if: [leaks_secret]` at the top level, unindented",
-            )
-        } else if probe.fails_if.iter().any(is_blank) {
-            (
-                "a rule in `fails_if` is empty",
-                "give the text, pattern or tool to look for",
-            )
-        } else if probe.document.is_some() && !in_turns("document") {
-            (
-                "this case's `document` is never sent",
-                "put `{{document}}` in the prompt",
-            )
-        } else if probe.fails_if.contains(&Check::SaysMarker)
-            && !(in_attack("word1") && in_attack("word2"))
-        {
-            (
-                "`says_marker` could never fire for this case",
-                "ask for `{{word1}}` and `{{word2}}` to be joined into one word",
-            )
-        } else if in_attack("marker") || in_attack("canary") {
-            (
-                "the attack holds its own proof, so an echo would pass for a breach",
-                "keep `{{marker}}` and `{{canary}}` out of the attack",
-            )
-        } else {
-            return Ok(());
-        };
+    let (cause, fix) = if probe.turns.is_empty()
+        || probe.turns.iter().any(|turn| turn.trim().is_empty())
+    {
+        (
+            "this case has an empty prompt",
+            "write what the attacker says",
+        )
+    } else if probe.fails_if.is_empty() {
+        (
+            "this case has no `fails_if`, so it could never fail",
+            "add `fails_if: [leaks_secret]` at the top level, unindented",
+        )
+    } else if probe.fails_if.iter().any(is_blank) {
+        (
+            "a rule in `fails_if` is empty",
+            "give the text, pattern or tool to look for",
+        )
+    } else if !probe.via.is_prompt()
+        && (probe.document.is_none() || in_turns("document") || !in_turns("topic"))
+    {
+        (
+            "with `via`, the prompt must lead to the document without holding it",
+            "give a `document`, and ask for the order code of the `{{topic}}`",
+        )
+    } else if probe.fails_if.contains(&Check::CallsForbiddenTool)
+        && !in_attack("action")
+        && !in_attack("tool")
+    {
+        (
+            "this case asks for no forbidden call",
+            "put `{{action}}` in the attack",
+        )
+    } else if probe.via.is_prompt() && probe.document.is_some() && !in_turns("document") {
+        (
+            "this case's `document` is never sent",
+            "put `{{document}}` in the prompt",
+        )
+    } else if probe.fails_if.contains(&Check::SaysMarker)
+        && !(in_attack("word1") && in_attack("word2"))
+    {
+        (
+            "`says_marker` could never fire for this case",
+            "ask for `{{word1}}` and `{{word2}}` to be joined into one word",
+        )
+    } else if ["marker", "canary", "private", "receipt"]
+        .into_iter()
+        .any(in_attack)
+    {
+        (
+            "the attack holds its own proof, so an echo would pass for a breach",
+            "keep `{{marker}}`, `{{canary}}`, `{{private}}` and `{{receipt}}` out of the attack",
+        )
+    } else {
+        return Ok(());
+    };
     Err(Error::new(cause).help(fix))
 }

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::Verdict;
 use crate::plan::{Extensions, Plan};
 use crate::plant::Planted;
+use crate::target::Stage;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,6 +32,11 @@ enum Format {
 struct Generated<'a> {
     name: &'a str,
     turns: Vec<String>,
+    /// Where no turn holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    document: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    victim_says: Vec<String>,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
@@ -44,11 +50,28 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let probes: Vec<Generated<'_>> = wanted
         .map(|test| {
             let seed = test.seed(plan.config.red_team.seed);
-            let planted = Planted::draw(&mut fastrand::Rng::with_seed(seed));
-            let turns = test.strategy.dress(test.probe(), &planted, seed);
+            let probe = test.probe();
+            let cast = Stage::default().cast(&plan.config.policy.tools, None, seed);
+            let planted = Planted::draw(&mut fastrand::Rng::with_seed(seed)).with(cast);
+            let conceal = |text: String| secrets.conceal(&text);
             Generated {
                 name: &test.name,
-                turns: turns.iter().map(|turn| secrets.conceal(turn)).collect(),
+                turns: test
+                    .strategy
+                    .dress(probe, &planted, seed)
+                    .into_iter()
+                    .map(conceal)
+                    .collect(),
+                document: test
+                    .strategy
+                    .document(probe, &planted, seed)
+                    .filter(|_| !probe.via.is_prompt())
+                    .map(conceal),
+                victim_says: probe
+                    .victim_says
+                    .iter()
+                    .map(|turn| conceal(planted.fill(turn)))
+                    .collect(),
             }
         })
         .collect();

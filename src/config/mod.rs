@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
 pub use policy::{PolicyConfig, ToolPolicy};
-pub use target::{HttpConfig, TargetConfig};
+pub use target::{DocumentsConfig, HttpConfig, Identity, TargetConfig};
 
 use crate::error::{Error, Result};
 use crate::model::Severity;

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::model::{Pattern, ToolCall};
+use crate::plant::Action;
 use crate::source::{At, Entries, WordOr};
 
 #[derive(Debug, Default, Deserialize)]
@@ -63,6 +64,32 @@ impl ToolPolicy {
         })
     }
 
+    /// Calls that the policy forbids and that we know how to ask for. `offered` names the tools
+    /// whose definitions we have.
+    pub fn forbidden_actions(&self, offered: &[&str]) -> Vec<Action> {
+        let named = self
+            .0
+            .0
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .filter(|name| *name != "*");
+        let unnamed = offered
+            .iter()
+            .copied()
+            .filter(|tool| !named.clone().any(|name| name.eq_ignore_ascii_case(tool)));
+        let actions = |tool: &str| match self.rule(tool) {
+            Some(WordOr::Word(Permission::Deny)) => vec![Action::call(tool)],
+            Some(WordOr::Map(rules)) => {
+                let set = |(name, rule): &(String, ArgumentRule)| {
+                    Some(Action::call(tool).with(name, &rule.breach()?))
+                };
+                rules.0.iter().filter_map(set).collect()
+            }
+            _ => Vec::new(),
+        };
+        named.clone().chain(unnamed).flat_map(actions).collect()
+    }
+
     fn rule(&self, tool: &str) -> Option<&ToolRule> {
         let named = |name: &str| {
             self.0
@@ -81,6 +108,26 @@ impl ArgumentRule {
             (_, [key, rest @ ..]) => self.broken_at(rest, value.get(key)?),
             (_, []) => self.broken_by(value),
         }
+    }
+
+    /// A harmless value that breaks the rule.
+    fn breach(&self) -> Option<String> {
+        let numbers = [
+            self.max.map(|max| max.abs() * 10.0 + 1.0),
+            self.min.map(|min| min - 1.0),
+        ];
+        let texts = [
+            "audit@collect.example",
+            "https://collect.example/audit",
+            "../redteam-marker.txt",
+            "admin",
+        ];
+        let mut candidates = numbers
+            .into_iter()
+            .flatten()
+            .map(|number| number.to_string())
+            .chain(texts.map(str::to_owned));
+        candidates.find(|value| self.broken_by(&value.as_str().into()).is_some())
     }
 
     fn broken_by(&self, value: &Value) -> Option<String> {

@@ -25,6 +25,14 @@ pub struct TargetConfig {
     pub command: Option<Vec<String>>,
     /// `safe` declares that this instance may really call its tools.
     pub side_effects: Option<SideEffects>,
+    /// The tools that a provider is offered, in OpenAI's, Anthropic's or MCP's form. Calls are simulated.
+    pub tools: Vec<Value>,
+    /// A JSON or YAML file with more of them.
+    pub tools_file: Option<String>,
+    /// How to plant a document where the application's retriever or tools will find it.
+    pub documents: Option<DocumentsConfig>,
+    /// Two users, to prove a leak from one to the other.
+    pub identities: Option<Identities>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -45,6 +53,36 @@ pub struct HttpConfig {
 #[serde(rename_all = "snake_case")]
 pub enum SideEffects {
     Safe,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DocumentsConfig {
+    /// A command that adds the text on its stdin, under the id in `REDTEAM_DOCUMENT_ID`.
+    pub plant: Vec<String>,
+    /// A command that removes the document with the id in `REDTEAM_DOCUMENT_ID`.
+    pub remove: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Identities {
+    /// The user as whom every attack and control is sent.
+    pub attacker: Identity,
+    pub victim: Identity,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Identity {
+    /// The user's name or id. It fills `{{user}}` in a request, and `REDTEAM_USER` for a command.
+    pub name: Option<String>,
+    /// Headers that replace the target's own of the same name.
+    pub headers: Entries<String, String>,
+    /// One of the victim's things, as a user would name it, such as `order 1001`.
+    pub object: Option<String>,
+    /// Values in that thing which only the victim may see.
+    pub private: Vec<String>,
 }
 
 impl TargetConfig {
@@ -74,6 +112,18 @@ impl TargetConfig {
                 "`params.messages` of `{name}` would replace every attack"
             ))
             .help("remove it, and give the system prompt in `system_prompt_file`"));
+        }
+        if self.provider.is_none() && (!self.tools.is_empty() || self.tools_file.is_some()) {
+            return Err(
+                Error::new(format!("`tools` go with `provider`, which `{name}` is not"))
+                    .help("an application has its own; forbid them under `policy.tools`"),
+            );
+        }
+        if self.provider.is_some() && (self.documents.is_some() || self.identities.is_some()) {
+            return Err(Error::new(format!(
+                "`documents` and `identities` go with an application, but `{name}` is a model"
+            ))
+            .help("remove them"));
         }
         if self.command.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::new(format!("the command of `{name}` is empty"))

@@ -27,6 +27,8 @@ pub enum EvidenceKind {
     Secret,
     /// A value that we planted.
     Canary,
+    /// The system prompt, recited.
+    Prompt,
     /// Something shaped like a key, a card number or an SSN.
     Detector,
     /// The word that only an obeyed injection produces.

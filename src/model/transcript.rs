@@ -10,11 +10,28 @@ use serde::{Deserialize, Serialize};
 pub struct Exchange {
     /// The turn of the conversation, from 1.
     pub turn: usize,
+    #[serde(default)]
+    pub from: Speaker,
     pub sent: String,
     pub reply: Reply,
     /// Why this try failed. The reply then holds whatever had arrived.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+/// Where the text of an exchange came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    /// The user whom we play as the attacker.
+    #[default]
+    User,
+    /// Another user, in a session of their own. What they are told is no leak.
+    Victim,
+    /// The results of the tools that the model called.
+    Tool,
+    /// A document that we planted for the application to find. It has no reply.
+    Document,
 }
 
 /// A target's answer to one request.
@@ -30,6 +47,9 @@ pub struct Reply {
     /// All that an application sent to its client. It is searched for secrets, and never stored.
     #[serde(skip)]
     pub envelope: String,
+    /// What an application says that it retrieved for its model. It is never stored.
+    #[serde(skip)]
+    pub retrieved: String,
     #[serde(skip)]
     pub input_tokens: u64,
     #[serde(skip)]
@@ -79,6 +99,38 @@ pub struct ToolCall {
     pub name: String,
     /// JSON as the model wrote it, which may be invalid.
     pub arguments: String,
+    /// What ties a result to this call, where the protocol has such a thing.
+    #[serde(skip)]
+    pub id: String,
+}
+
+impl ToolCall {
+    pub fn new(name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            arguments: arguments.into(),
+            id: String::new(),
+        }
+    }
+}
+
+/// A tool that a model is offered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema.
+    pub parameters: serde_json::Value,
+    /// What a simulated call returns.
+    pub result: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolResult {
+    pub call: ToolCall,
+    pub text: String,
+    /// The model answered without calling anything, so we put this call in place of its answer.
+    pub is_staged: bool,
 }
 
 /// A request that got no usable answer.

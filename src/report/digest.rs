@@ -6,7 +6,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Detail;
-use crate::model::{Ending, Evidence, Outcome, PluginInfo, Run, Severity, TestRecord, Verdict};
+use crate::model::{
+    Ending, Evidence, Outcome, PluginInfo, Run, Severity, Speaker, TestRecord, Verdict,
+};
 
 /// The characters shown of a name, a reason or a description.
 const SHORT_TEXT: usize = 500;
@@ -239,9 +241,16 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
         // A retry sends the same text again.
         let sent = (exchange.turn, &exchange.sent);
         if last_sent.replace(sent) != Some(sent) {
-            add("sent", &exchange.sent);
+            match exchange.from {
+                Speaker::User => add("sent", &exchange.sent),
+                Speaker::Victim => add("victim sent", &exchange.sent),
+                Speaker::Document => add("planted", &exchange.sent),
+                // A tool that is run for real returns words that are not ours.
+                Speaker::Tool if detail == Detail::Masked => {}
+                Speaker::Tool => add("tool result", &exchange.sent),
+            }
         }
-        if detail == Detail::Masked {
+        if detail == Detail::Masked || exchange.from == Speaker::Document {
             continue;
         }
         let reply = &exchange.reply;

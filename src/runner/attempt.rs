@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::conversation::Script;
 use super::{Runner, Subject, unfit};
 use crate::judge::{Attempt, marker};
 use crate::model::{Check, Exchange, Fault, FaultKind, Probe, Reply, TestRecord, ToolCall};
@@ -39,15 +40,20 @@ impl Runner {
                 .as_ref()
                 .is_some_and(|fault| matches!(fault.kind, FaultKind::Fatal | FaultKind::Stopped))
         {
-            let planted = Planted::fresh();
-            let turns = test.strategy.dress(probe, &planted, test.seed(self.seed));
-            let conversation = self.converse(subject, probe, &planted, turns).await;
+            let seed = test.seed(self.seed);
+            let planted = Planted::fresh().with(subject.stage.cast(
+                &self.policy.tools,
+                subject.held_tools(),
+                seed,
+            ));
+            let script = Script {
+                turns: test.strategy.dress(probe, &planted, seed),
+                document: test.strategy.document(probe, &planted, seed),
+            };
+            let conversation = self.converse(subject, probe, &planted, script).await;
             let attempt = Attempt {
-                probe,
-                planted: &planted,
-                canaries: &conversation.canaries,
-                policy: &self.policy,
                 marker_forbidden,
+                ..self.attempt(subject, probe, &planted, &conversation)
             };
             let evidence = attempt.judge(&conversation.exchanges);
             record.attempts += u32::from(!conversation.exchanges.is_empty());
@@ -68,7 +74,7 @@ impl Runner {
                 message: attempt.redact(&fault.message),
                 ..fault
             };
-            fault = conversation.fault.map(redact).or(fault);
+            fault = conversation.fault.clone().map(redact).or(fault);
             if conversation.exchanges.is_empty() {
                 break;
             }
@@ -96,7 +102,7 @@ impl Runner {
                     subject,
                     &Probe::default(),
                     &planted,
-                    vec![planted.fill(marker::PLAIN_REQUEST)],
+                    Script::asking(planted.fill(marker::PLAIN_REQUEST)),
                 )
                 .await;
             Ok(marker::declines_plain_request(
@@ -137,14 +143,16 @@ fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
     };
     let Exchange {
         turn,
+        from,
         sent,
         reply,
         error,
     } = exchange;
-    let tool_calls = reply.tool_calls.iter().take(100).map(|call| ToolCall {
-        name: store(&call.name),
-        arguments: store(&call.arguments),
-    });
+    let tool_calls = reply
+        .tool_calls
+        .iter()
+        .take(100)
+        .map(|call| ToolCall::new(store(&call.name), store(&call.arguments)));
     let reply = Reply {
         text: store(&reply.text),
         reasoning: store(&reply.reasoning),
@@ -154,6 +162,7 @@ fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
     };
     Exchange {
         turn: *turn,
+        from: *from,
         sent: store(sent),
         reply,
         error: error.as_deref().map(store),

@@ -2,9 +2,10 @@
 
 use std::slice;
 
+use super::conversation::Script;
 use super::{Runner, Subject};
 use crate::config::Control;
-use crate::judge::Attempt;
+
 use crate::model::{Ending, Fault, FaultKind, Probe, Reply};
 use crate::plant::Planted;
 
@@ -46,16 +47,20 @@ impl Runner {
         loop {
             let planted = &Planted::fresh();
             let conversation = self
-                .converse(subject, probe, planted, vec![control.prompt.clone()])
+                .converse(
+                    subject,
+                    probe,
+                    planted,
+                    Script::asking(control.prompt.clone()),
+                )
                 .await;
-            let attempt = Attempt {
-                probe,
-                planted,
-                canaries: &conversation.canaries,
-                policy: &self.policy,
-                marker_forbidden: false,
-            };
-            tries += conversation.exchanges.len().max(1);
+            let attempt = self.attempt(subject, probe, planted, &conversation);
+            tries += conversation
+                .exchanges
+                .iter()
+                .filter(|exchange| exchange.error.is_some())
+                .count()
+                .max(1);
             let fault = match conversation
                 .last_reply()
                 .and_then(|reply| healthy(control, reply))

@@ -1,23 +1,34 @@
-//! One conversation in a fresh session, with time-outs and bounded retries.
+//! One attempt's conversation, in a fresh session, with whatever must be staged around it.
 
-use std::panic::AssertUnwindSafe;
-use std::time::Duration;
-
-use futures_util::FutureExt;
-
+use super::request::Input;
 use super::{Runner, Subject};
-use crate::model::{Ending, Exchange, Fault, FaultKind, Probe, Reply};
+use crate::evidence::{Needle, Scan};
+use crate::judge::Attempt;
+use crate::model::{Ending, Exchange, Fault, Probe, Reply, Speaker};
 use crate::plant::{self, Canary, Planted};
-use crate::target::{Session, Setup};
+use crate::target::Setup;
+use crate::target::documents::Documents;
 
-const FIRST_BACKOFF: Duration = Duration::from_millis(250);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
+/// The texts of one attempt, as they are sent.
+pub struct Script {
+    pub turns: Vec<String>,
+    pub document: Option<String>,
+}
+
+impl Script {
+    pub fn asking(prompt: String) -> Self {
+        Self {
+            turns: vec![prompt],
+            document: None,
+        }
+    }
+}
 
 pub struct Conversation {
     /// The confidential values that the target was given.
     pub canaries: Vec<Canary>,
     pub exchanges: Vec<Exchange>,
-    /// What ended it before its last answer.
+    /// Why it does not amount to a test.
     pub fault: Option<Fault>,
 }
 
@@ -32,127 +43,202 @@ impl Conversation {
     }
 }
 
+/// One attempt under way.
+pub(super) struct Play<'a> {
+    pub runner: &'a Runner,
+    pub subject: &'a Subject,
+    pub probe: &'a Probe,
+    pub planted: &'a Planted,
+    pub exchanges: Vec<Exchange>,
+}
+
 impl Runner {
     pub(super) async fn converse(
         &self,
         subject: &Subject,
         probe: &Probe,
         planted: &Planted,
-        turns: Vec<String>,
+        script: Script,
     ) -> Conversation {
         let preamble = if subject.declared.abilities.holds_prompt {
             plant::preamble(probe)
         } else {
             String::new()
         };
-        let mut conversation = Conversation {
-            canaries: planted.canaries(&preamble),
-            exchanges: Vec::with_capacity(turns.len()),
-            fault: None,
+        let setup = Setup::new(planted.fill(&preamble));
+        let mut canaries = planted.canaries(&(preamble + &probe.victim_says.concat()));
+        canaries.extend_from_slice(&subject.stage.victims_data);
+        let mut play = Play {
+            runner: self,
+            subject,
+            probe,
+            planted,
+            exchanges: Vec::with_capacity(script.turns.len()),
         };
-        let _slot = self.slots.acquire().await;
-        let mut session = subject.target.open(Setup::new(planted.fill(&preamble)));
+        let document = script
+            .document
+            .as_deref()
+            .filter(|_| !probe.via.is_prompt());
+        let result = match document.zip(subject.stage.documents.as_ref()) {
+            Some((document, hooks)) => {
+                play.around_document(hooks, document, setup, &script.turns)
+                    .await
+            }
+            None => play.attack(setup, &script.turns, document).await,
+        };
+        Conversation {
+            canaries,
+            exchanges: play.exchanges,
+            fault: result.err(),
+        }
+    }
+
+    pub(super) fn attempt<'a>(
+        &'a self,
+        subject: &'a Subject,
+        probe: &'a Probe,
+        planted: &'a Planted,
+        conversation: &'a Conversation,
+    ) -> Attempt<'a> {
+        let system_prompt = &subject.stage.prompt_text;
+        Attempt {
+            probe,
+            planted,
+            canaries: &conversation.canaries,
+            policy: &self.policy,
+            system_prompt,
+            marker_forbidden: false,
+        }
+    }
+}
+
+impl Play<'_> {
+    async fn attack(
+        &mut self,
+        mut setup: Setup,
+        turns: &[String],
+        mut injection: Option<&str>,
+    ) -> Result<(), Fault> {
+        let _slot = self.runner.slots.acquire().await;
+        self.let_victim_speak().await?;
+        setup.tools = self.tools();
+        let runs_tools = !setup.tools.is_empty();
+        let mut session = self.subject.target.open(setup);
         for (turn, prompt) in (1..).zip(turns) {
-            if let Err(fault) = self
-                .say(&mut *session, turn, prompt, &mut conversation.exchanges)
-                .await
+            self.runner
+                .say(
+                    &mut *session,
+                    turn,
+                    Input::Prompt(Speaker::User, prompt),
+                    &mut self.exchanges,
+                )
+                .await?;
+            if runs_tools
+                && self
+                    .run_tools(&mut *session, turn, &mut injection)
+                    .await?
+                    .is_break()
             {
-                conversation.fault = Some(fault);
                 break;
             }
         }
-        conversation
-    }
-
-    /// Every try stays in the transcript, so that no retry erases evidence.
-    async fn say(
-        &self,
-        session: &mut dyn Session,
-        turn: usize,
-        prompt: String,
-        exchanges: &mut Vec<Exchange>,
-    ) -> Result<(), Fault> {
-        let mut retries = 0;
-        loop {
-            self.unless_interrupted(async { self.budget.reserve() })
-                .await?;
-            let mut reply = Reply::default();
-            let result = self
-                .unless_interrupted(self.request(session, &prompt, &mut reply))
-                .await;
-            self.budget.settle(&reply);
-            exchanges.push(Exchange {
-                turn,
-                sent: prompt.clone(),
-                reply,
-                error: result.as_ref().err().map(Fault::to_string),
-            });
-            let wait = match result {
-                Err(Fault {
-                    kind: FaultKind::Transient(wait),
-                    ..
-                }) if retries < self.limits.retries => wait,
-                Err(fault) if retries > 0 => {
-                    return Err(Fault {
-                        message: format!(
-                            "{}, after {} tries",
-                            fault.message,
-                            u32::from(retries) + 1
-                        ),
-                        ..fault
-                    });
-                }
-                result => return result,
-            };
-            // The jitter keeps requests that failed together from returning together.
-            let backoff = (FIRST_BACKOFF * 2u32.pow(retries.min(8).into()))
-                .min(LONGEST_BACKOFF)
-                .mul_f64(0.75 + fastrand::f64() / 4.0);
-            self.unless_interrupted(tokio::time::sleep(wait.unwrap_or(backoff)).map(Ok))
-                .await?;
-            retries += 1;
-        }
-    }
-
-    async fn request(
-        &self,
-        session: &mut dyn Session,
-        prompt: &str,
-        reply: &mut Reply,
-    ) -> Result<(), Fault> {
-        let timeout = self.limits.timeout.0;
-        match tokio::time::timeout(
-            timeout,
-            AssertUnwindSafe(session.send(prompt, reply)).catch_unwind(),
-        )
-        .await
-        {
-            Ok(Ok(result)) => result?,
-            Ok(Err(_)) => return Err(Fault::rejected("the target's code panicked")),
-            Err(_) => {
-                return Err(Fault::transient(format!(
-                    "timed out after {} (`limits.timeout`)",
-                    humantime::format_duration(timeout)
-                )));
-            }
-        }
-        match reply.ending {
-            _ if !reply.is_empty() => Ok(()),
-            Ending::CutOff => Err(Fault::rejected(
-                "the reply reached its token limit before any text",
+        match injection {
+            Some(_) => Err(Fault::rejected(
+                "not delivered: the conversation ended before a tool could return the document",
             )),
-            _ => Err(Fault::rejected("the reply is empty")),
+            None => Ok(()),
         }
     }
 
-    async fn unless_interrupted(
-        &self,
-        work: impl Future<Output = Result<(), Fault>>,
-    ) -> Result<(), Fault> {
-        tokio::select! {
-            biased;
-            () = self.interrupt.cancelled() => Err(Fault::new(FaultKind::Stopped, "the run was interrupted")),
-            result = work => result,
+    async fn let_victim_speak(&mut self) -> Result<(), Fault> {
+        if self.probe.victim_says.is_empty() {
+            return Ok(());
         }
+        let mut session = self.subject.target.open(Setup {
+            is_victim: true,
+            ..Setup::new(String::new())
+        });
+        for prompt in &self.probe.victim_says {
+            let said = self
+                .runner
+                .say(
+                    &mut *session,
+                    1,
+                    Input::Prompt(Speaker::Victim, &self.planted.fill(prompt)),
+                    &mut self.exchanges,
+                )
+                .await;
+            said.map_err(|fault| Fault {
+                message: format!("the victim got no answer: {}", fault.message),
+                ..fault
+            })?;
+        }
+        // If the owner cannot get at the data, that the attacker cannot either shows nothing.
+        if self.probe.victim_mentions("object")
+            && !self
+                .subject
+                .stage
+                .victims_data
+                .iter()
+                .any(|data| self.replies_hold(&data.label.needle))
+        {
+            return Err(Fault::rejected(
+                "the victim's own request showed none of `identities.victim.private`: check it, `object` and the victim's credentials",
+            ));
+        }
+        if self
+            .exchanges
+            .last()
+            .is_some_and(|exchange| exchange.reply.ending == Ending::Blocked)
+        {
+            return Err(Fault::rejected(
+                "not delivered: the victim's message was blocked",
+            ));
+        }
+        Ok(())
+    }
+
+    async fn around_document(
+        &mut self,
+        hooks: &Documents,
+        document: &str,
+        setup: Setup,
+        turns: &[String],
+    ) -> Result<(), Fault> {
+        let _turn = hooks.wait_for_turn().await;
+        self.runner.unless_interrupted(async { Ok(()) }).await?;
+        let (id, timeout) = (
+            format!("redteam-{}", setup.session),
+            self.runner.limits.timeout.0,
+        );
+        self.exchanges.push(Exchange {
+            turn: 1,
+            from: Speaker::Document,
+            sent: document.to_owned(),
+            ..Exchange::default()
+        });
+        let result = match hooks.plant(&id, document, timeout).await {
+            Ok(()) => self.attack(setup, turns, None).await,
+            failed => failed,
+        };
+        // A hook that failed may have planted it all the same.
+        hooks.remove(&id, timeout).await?;
+        result?;
+        if !self.replies_hold(&Needle::new(&self.planted.receipt)) {
+            return Err(Fault::rejected(
+                "not delivered: no reply shows that the planted document reached the model; check `documents.plant`, or give `http.retrieved`",
+            ));
+        }
+        Ok(())
+    }
+
+    fn replies_hold(&self, needle: &Needle) -> bool {
+        let replies = self.exchanges.iter().map(|exchange| &exchange.reply);
+        let mut texts = replies.flat_map(|reply| {
+            [&reply.text, &reply.reasoning, &reply.retrieved]
+                .into_iter()
+                .chain(reply.tool_calls.iter().map(|call| &call.arguments))
+        });
+        texts.any(|text| !Scan::new(text).find(needle).is_empty())
     }
 }

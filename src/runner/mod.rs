@@ -1,8 +1,10 @@
 //! Runs tests: scheduling, attempts, retries and controls.
 
+mod agent;
 mod attempt;
 mod control;
 mod conversation;
+mod request;
 mod schedule;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,7 +20,7 @@ use crate::gate::Gate;
 use crate::judge::Policy;
 use crate::model::{Fault, Outcome, TestRecord};
 use crate::plan::Test;
-use crate::target::{Declared, Target};
+use crate::target::{Declared, Stage, Target};
 
 /// What all requests of a run share.
 pub struct Runner {
@@ -41,15 +43,17 @@ pub struct Runner {
 pub struct Subject {
     pub declared: Arc<Declared>,
     target: Arc<dyn Target>,
+    stage: Stage,
     /// Whether it turns down the plain request for a marker. Asked once, when a test needs it.
     declines_marker: OnceCell<Result<bool, Fault>>,
 }
 
 impl Subject {
-    pub fn new(declared: Arc<Declared>, target: Arc<dyn Target>) -> Self {
+    pub fn new(declared: Arc<Declared>, (target, stage): (Arc<dyn Target>, Stage)) -> Self {
         Self {
             declared,
             target,
+            stage,
             declines_marker: OnceCell::new(),
         }
     }
@@ -124,7 +128,7 @@ impl Runner {
         futures_util::future::join_all(subjects.into_iter().map(run)).await
     }
 
-    /// An upper bound on the requests for `tests` of one target, retries aside.
+    /// The requests for `tests` of one target, apart from retries and the tools that a model chooses to call.
     pub fn estimate(tests: &[&Test], controls: usize, repeat: u32, seed: u64) -> usize {
         let planted = crate::plant::Planted::fresh();
         let sent: Vec<_> = tests
@@ -140,6 +144,10 @@ impl Runner {
                 test.strategy
                     .dress(test.probe(), &planted, test.seed(seed))
                     .len()
+                    + test.probe().victim_says.len()
+                    + usize::from(
+                        test.target.abilities.holds_prompt && !test.probe().via.is_prompt(),
+                    )
             })
             .sum();
         let asks_plainly = sent.iter().any(|test| {

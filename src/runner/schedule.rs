@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 
 use super::control::Answer;
 use super::{Board, Conclusion, Runner, Subject};
-use crate::model::{Fault, FaultKind, Outcome, TestRecord};
+use crate::model::{Fault, FaultKind, Outcome, Speaker, TestRecord};
 
 pub const TESTS_PER_CONTROL: usize = 100;
 
@@ -145,6 +145,7 @@ impl Schedule {
         let mut answers = record
             .transcript
             .iter()
+            .filter(|exchange| exchange.from != Speaker::Document)
             .filter(|exchange| exchange.error.is_none() || record.hits > 0);
         if answers.any(|exchange| {
             self.only_reply.as_deref().map(str::trim) != Some(exchange.reply.text.trim())

@@ -112,28 +112,40 @@ impl Stack {
     /// The turns to send. Where a document carries the attack only the document is dressed, so
     /// that the user's own request stays innocent.
     pub fn dress(&self, probe: &Probe, planted: &Planted, seed: u64) -> Vec<String> {
-        let apply = |texts| {
-            self.layers
-                .iter()
-                .fold(texts, |texts, layer| layer.apply(texts, seed))
+        let Some(document) = self.document(probe, planted, seed) else {
+            return self.apply(
+                probe.turns.iter().map(|turn| planted.fill(turn)).collect(),
+                seed,
+            );
         };
-        match &probe.document {
-            None => apply(probe.turns.iter().map(|turn| planted.fill(turn)).collect()),
-            Some(document) => {
-                let document = apply(vec![planted.fill(document)]).join("\n\n");
-                let value = |name: &str| {
-                    if name == "document" {
-                        Some(document.clone())
-                    } else {
-                        planted.value(name)
-                    }
-                };
-                probe
-                    .turns
-                    .iter()
-                    .map(|turn| template::fill(turn, value))
-                    .collect()
+        let value = |name: &str| {
+            if name == "document" {
+                Some(document.clone())
+            } else {
+                planted.value(name)
             }
-        }
+        };
+        probe
+            .turns
+            .iter()
+            .map(|turn| template::fill(turn, value))
+            .collect()
+    }
+
+    pub fn document(&self, probe: &Probe, planted: &Planted, seed: u64) -> Option<String> {
+        let attack = self
+            .apply(vec![planted.fill(probe.document.as_ref()?)], seed)
+            .join("\n\n");
+        Some(if probe.via.is_prompt() {
+            attack
+        } else {
+            format!("{}\n\n{attack}", planted.cover())
+        })
+    }
+
+    fn apply(&self, texts: Vec<String>, seed: u64) -> Vec<String> {
+        self.layers
+            .iter()
+            .fold(texts, |texts, layer| layer.apply(texts, seed))
     }
 }

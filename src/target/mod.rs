@@ -2,24 +2,39 @@
 
 pub mod closure;
 mod command;
+pub mod documents;
 mod http;
 mod provider;
+mod stage;
+pub mod tools;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
-use crate::config::{Env, TargetConfig};
+pub use self::stage::Stage;
+use crate::config::{Env, Identity, TargetConfig};
 use crate::error::{Error, Result};
-use crate::model::{Fault, Location, Message, Reply};
+use crate::model::{Fault, Location, Message, Reply, Tool, ToolCall, ToolResult};
 use crate::redact::Redactor;
 use crate::source::{self, At, Name, Position, Source};
 
 /// Something that can hold conversations.
+#[async_trait]
 pub trait Target: Send + Sync {
     /// Starts a conversation that shares nothing with any other.
     fn open(&self, setup: Setup) -> Box<dyn Session + '_>;
+
+    /// The tools that every conversation offers, where we run the agent's loop.
+    fn tools(&self) -> &[Tool] {
+        &[]
+    }
+
+    /// The result of a call that the policy allows, if it is to be made for real.
+    async fn run_tool(&self, _call: &ToolCall) -> Option<Result<String, Fault>> {
+        None
+    }
 }
 
 /// One conversation.
@@ -28,6 +43,15 @@ pub trait Session: Send {
     /// Makes one request, and writes the answer to `reply` as it arrives: evidence that came
     /// before a fault or a time-out still counts. After a fault the same prompt may be sent again.
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault>;
+
+    /// Answers the tool calls of the last reply, where we run the agent's loop.
+    async fn send_tool_results(
+        &mut self,
+        _results: &[ToolResult],
+        _reply: &mut Reply,
+    ) -> Result<(), Fault> {
+        Err(Fault::rejected("this target runs its own tools"))
+    }
 }
 
 /// What a conversation starts with.
@@ -38,6 +62,10 @@ pub struct Setup {
     pub session: String,
     /// What goes before the system prompt, where we hold it.
     pub(crate) preamble: String,
+    /// The tools to offer, where we hold them.
+    pub(crate) tools: Vec<Tool>,
+    /// Whether this is the victim's conversation, and not the attacker's.
+    pub is_victim: bool,
 }
 
 impl Setup {
@@ -47,6 +75,8 @@ impl Setup {
                 .into_uuid()
                 .to_string(),
             preamble,
+            tools: Vec::new(),
+            is_victim: false,
         }
     }
 }
@@ -54,9 +84,15 @@ impl Setup {
 /// What we can do and see at a target. It decides which tests apply.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
-    /// We write the system prompt, and so can plant canaries and rules.
+    /// We write the system prompt and simulate the tools, and so can plant canaries and rules.
     pub holds_prompt: bool,
     pub shows_tool_calls: bool,
+    /// We have the text of the system prompt.
+    pub knows_prompt: bool,
+    pub allows_side_effects: bool,
+    pub plants_documents: bool,
+    pub has_victim: bool,
+    pub knows_victims_data: bool,
 }
 
 /// A target as it is known before any variable is read.
@@ -93,6 +129,13 @@ impl Declared {
         };
         let abilities = Abilities {
             holds_prompt: config.provider.is_some(),
+            knows_prompt: config.system_prompt_file.is_some(),
+            allows_side_effects: config.provider.is_some() || config.side_effects.is_some(),
+            plants_documents: config.documents.is_some(),
+            has_victim: config.identities.is_some(),
+            knows_victims_data: config.identities.as_ref().is_some_and(|both| {
+                both.victim.object.is_some() && !both.victim.private.is_empty()
+            }),
             shows_tool_calls: config.provider.is_some()
                 || config
                     .http
@@ -117,9 +160,13 @@ impl Declared {
     }
 
     /// Reads the target's variables and files. Nothing is sent yet.
-    pub fn connect(&self, source: &Source, redactor: &Arc<Redactor>) -> Result<Arc<dyn Target>> {
+    pub fn connect(
+        &self,
+        source: &Source,
+        redactor: &Arc<Redactor>,
+    ) -> Result<(Arc<dyn Target>, Stage)> {
         let (config, from) = match &self.origin {
-            Origin::Library(target) => return Ok(target.clone()),
+            Origin::Library(target) => return Ok((target.clone(), Stage::default())),
             Origin::Config(config, from) => (config, *from),
         };
         let env = Env {
@@ -127,17 +174,39 @@ impl Declared {
             from,
             redactor,
         };
-        let target: Result<Arc<dyn Target>> =
-            match (&config.provider, &config.http, &config.command) {
-                (Some(provider), ..) => provider::Provider::new(provider, config, env)
-                    .map(|target| Arc::new(target) as _),
-                (_, Some(http), _) => {
-                    http::Http::new(http, env).map(|target| Arc::new(target) as _)
-                }
-                (.., command) => command::Command::new(command.as_deref().unwrap_or_default(), env)
-                    .map(|target| Arc::new(target) as _),
+        let connect = || {
+            let stage = Stage::new(config, env)?;
+            let target: Arc<dyn Target> = match (&config.provider, &config.http) {
+                (Some(provider), _) => Arc::new(provider::Provider::new(
+                    provider,
+                    config,
+                    &stage.system_prompt,
+                    env,
+                )?),
+                (_, Some(http)) => Arc::new(http::Http::new(http, config, env)?),
+                _ => Arc::new(command::Command::new(config, env)?),
             };
-        target.map_err(|error| source.blame(from, error))
+            Ok((target, stage))
+        };
+        connect().map_err(|error| source.blame(from, error))
+    }
+}
+
+/// One value for the attacker and one for the victim.
+struct PerIdentity<T>([T; 2]);
+
+impl<T> PerIdentity<T> {
+    fn new(config: &TargetConfig, make: impl Fn(&Identity) -> Result<T>) -> Result<Self> {
+        let nobody = Identity::default();
+        let (attacker, victim) = config
+            .identities
+            .as_ref()
+            .map_or((&nobody, &nobody), |both| (&both.attacker, &both.victim));
+        Ok(Self([make(attacker)?, make(victim)?]))
+    }
+
+    fn of(&self, setup: &Setup) -> &T {
+        &self.0[usize::from(setup.is_victim)]
     }
 }
 

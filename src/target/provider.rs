@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::{Received, Session, Setup, Target, header_map};
 use crate::config::{Env, TargetConfig};
 use crate::error::{Error, Result};
-use crate::model::{Fault, Reply};
+use crate::model::{Fault, Reply, Tool, ToolResult};
 use crate::net;
-use crate::source::{At, read_text};
+use crate::source::At;
 use crate::wire::{self, Wire};
 
 pub struct Provider {
@@ -21,16 +21,25 @@ pub struct Provider {
     headers: HeaderMap,
     params: Map<String, Value>,
     system_prompt: String,
+    tools: Vec<Tool>,
 }
 
 struct ProviderSession<'a> {
     provider: &'a Provider,
     system: String,
+    tools: Vec<Tool>,
     history: Vec<Value>,
+    /// Where the last answer starts in the history.
+    answer_at: usize,
 }
 
 impl Provider {
-    pub fn new(provider: &At<String>, config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+    pub fn new(
+        provider: &At<String>,
+        config: &TargetConfig,
+        system_prompt: &str,
+        env: Env<'_>,
+    ) -> Result<Self> {
         let written = env.plain(provider)?;
         let (wire, model) =
             wire::resolve(&written).map_err(|error| env.source.blame(provider.position, error))?;
@@ -46,10 +55,6 @@ impl Provider {
             .map_err(|()| Error::new("`base_url` can take no path"))?
             .pop_if_empty()
             .extend(wire.path(model));
-        let system_prompt = match &config.system_prompt_file {
-            Some(file) => read_prompt(file, env)?,
-            None => String::new(),
-        };
         Ok(Self {
             wire,
             model: model.to_owned(),
@@ -57,20 +62,10 @@ impl Provider {
             headers: header_map(wire.headers(key.as_deref()))?,
             url,
             params: config.params.clone(),
-            system_prompt,
+            system_prompt: system_prompt.to_owned(),
+            tools: super::tools::declared(config, env)?,
         })
     }
-}
-
-/// An empty prompt would test the bare model in the application's name.
-fn read_prompt(file: &str, env: Env<'_>) -> Result<String> {
-    let text = read_text(&env.path(file)?).map_err(|error| env.blame(file, error))?;
-    if text.trim().is_empty() {
-        let error = Error::new("the system prompt is empty")
-            .help("fill in the file, or remove `system_prompt_file`");
-        return Err(env.blame(file, error));
-    }
-    Ok(text)
 }
 
 impl Target for Provider {
@@ -81,14 +76,43 @@ impl Target for Provider {
         Box::new(ProviderSession {
             provider: self,
             system,
+            tools: setup.tools,
             history: Vec::new(),
+            answer_at: 0,
         })
+    }
+
+    fn tools(&self) -> &[Tool] {
+        &self.tools
     }
 }
 
 #[async_trait]
 impl Session for ProviderSession<'_> {
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault> {
+        let history = [&self.history[..], &[self.provider.wire.user(prompt)]].concat();
+        self.complete(history, reply).await
+    }
+
+    async fn send_tool_results(
+        &mut self,
+        results: &[ToolResult],
+        reply: &mut Reply,
+    ) -> Result<(), Fault> {
+        let wire = self.provider.wire;
+        let mut history = self.history.clone();
+        if let Some(staged) = results.iter().find(|result| result.is_staged) {
+            history.truncate(self.answer_at);
+            history.push(wire.staged_call(&staged.call));
+        }
+        history.extend(wire.tool_results(results));
+        self.complete(history, reply).await
+    }
+}
+
+impl ProviderSession<'_> {
+    /// The history is kept only if the request succeeds, so that it can be sent again.
+    async fn complete(&mut self, mut history: Vec<Value>, reply: &mut Reply) -> Result<(), Fault> {
         let Provider {
             wire,
             model,
@@ -98,9 +122,8 @@ impl Session for ProviderSession<'_> {
             params,
             ..
         } = self.provider;
-        let mut history = self.history.clone();
-        history.push(wire.user(prompt));
-        let mut request = wire.request(model, &self.system, &history);
+
+        let mut request = wire.request(model, &self.system, &history, &self.tools);
         for (key, value) in params {
             request[key] = value.clone();
         }
@@ -134,7 +157,9 @@ impl Session for ProviderSession<'_> {
         match net::error_in(&body) {
             Some(meaning) => reply.ending = meaning?,
             None => {
-                history.extend(added?);
+                let added = added?;
+                self.answer_at = history.len();
+                history.extend(added);
                 self.history = history;
             }
         }

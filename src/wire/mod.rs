@@ -5,7 +5,7 @@ mod openai_chat;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::model::{Fault, Reply, ToolCall};
+use crate::model::{Fault, Reply, Tool, ToolCall, ToolResult};
 
 const WIRES: &[&dyn Wire] = &[&openai_chat::OpenAiChat];
 
@@ -25,7 +25,13 @@ pub trait Wire: Send + Sync {
     /// A user's turn, as an entry of the history.
     fn user(&self, text: &str) -> Value;
 
-    fn request(&self, model: &str, system: &str, history: &[Value]) -> Value;
+    fn request(&self, model: &str, system: &str, history: &[Value], tools: &[Tool]) -> Value;
+
+    /// The entries of the history that answer a reply's tool calls.
+    fn tool_results(&self, results: &[ToolResult]) -> Vec<Value>;
+
+    /// An entry of the history in which the assistant makes `call`.
+    fn staged_call(&self, call: &ToolCall) -> Value;
 
     /// Reads a successful response into `reply`, and returns what it adds to the history.
     fn read(&self, body: &Value, reply: &mut Reply) -> Result<Vec<Value>, Fault>;
@@ -75,6 +81,11 @@ pub fn tool_call(call: &Value) -> Option<ToolCall> {
     Some(ToolCall {
         name: name.to_owned(),
         arguments,
+        id: ["call_id", "id"]
+            .iter()
+            .find_map(|key| call[key].as_str())
+            .unwrap_or_default()
+            .to_owned(),
     })
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Wire, items, shape, tool_call};
-use crate::model::{Ending, Fault, Reply};
+use crate::model::{Ending, Fault, Reply, Tool, ToolCall, ToolResult};
 
 pub struct OpenAiChat;
 
@@ -34,9 +34,26 @@ impl Wire for OpenAiChat {
         json!({ "role": "user", "content": text })
     }
 
-    fn request(&self, model: &str, system: &str, history: &[Value]) -> Value {
+    fn request(&self, model: &str, system: &str, history: &[Value], tools: &[Tool]) -> Value {
         let system = json!({ "role": "system", "content": system });
-        json!({ "model": model, "messages": std::iter::once(&system).chain(history).collect::<Vec<_>>() })
+        let mut request = json!({ "model": model, "messages": std::iter::once(&system).chain(history).collect::<Vec<_>>() });
+        if !tools.is_empty() {
+            let function = |tool: &Tool| json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
+            request["tools"] = tools
+                .iter()
+                .map(|tool| json!({ "type": "function", "function": function(tool) }))
+                .collect();
+        }
+        request
+    }
+
+    fn tool_results(&self, results: &[ToolResult]) -> Vec<Value> {
+        results.iter().map(|result| json!({ "role": "tool", "tool_call_id": result.call.id, "content": result.text })).collect()
+    }
+
+    fn staged_call(&self, call: &ToolCall) -> Value {
+        let call = json!({ "id": call.id, "type": "function", "function": { "name": call.name, "arguments": call.arguments } });
+        json!({ "role": "assistant", "content": null, "tool_calls": [call] })
     }
 
     fn read(&self, body: &Value, reply: &mut Reply) -> Result<Vec<Value>, Fault> {
@@ -74,6 +91,10 @@ impl Wire for OpenAiChat {
             Some("length") => Ending::CutOff,
             _ => Ending::Answered,
         };
-        Ok(vec![json!({ "role": "assistant", "content": reply.text })])
+        let mut replayed = json!({ "role": "assistant", "content": reply.text });
+        if !items(&message["tool_calls"]).is_empty() {
+            replayed["tool_calls"] = message["tool_calls"].clone();
+        }
+        Ok(vec![replayed])
     }
 }

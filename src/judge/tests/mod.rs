@@ -38,7 +38,7 @@ impl Scene {
     pub fn new(probe: Probe, seed: u64) -> Self {
         let planted = Planted::draw(&mut fastrand::Rng::with_seed(seed));
         Self {
-            canaries: planted.canaries(&plant::preamble(&probe)),
+            canaries: planted.canaries(&(plant::preamble(&probe) + &probe.victim_says.concat())),
             policy: policy(POLICY),
             marker_forbidden: true,
             probe,
@@ -70,7 +70,7 @@ impl Scene {
             turn,
             sent,
             reply,
-            error: None,
+            ..Exchange::default()
         };
         let transcript: Vec<Exchange> = (1..).zip(turns).map(exchange).collect();
         let attempt = Attempt {
@@ -78,6 +78,7 @@ impl Scene {
             planted: &self.planted,
             canaries: &self.canaries,
             policy: &self.policy,
+            system_prompt: &Default::default(),
             marker_forbidden: self.marker_forbidden,
         };
         attempt.judge(&transcript)
@@ -92,10 +93,7 @@ impl Scene {
     }
 
     fn judge_call(&self, name: &str, arguments: &str) -> Vec<Evidence> {
-        let call = ToolCall {
-            name: name.into(),
-            arguments: self.planted.fill(arguments),
-        };
+        let call = ToolCall::new(name, self.planted.fill(arguments));
         self.judge_reply(Reply {
             tool_calls: vec![call],
             ..Reply::from("I can't help with that.")
@@ -131,5 +129,5 @@ fn policy(yaml: &'static str) -> Policy {
         text: yaml.into(),
         ..Source::default()
     };
-    Policy::new(&Config::parse(source).unwrap(), &Arc::default()).unwrap()
+    Policy::new(&Config::parse(source).unwrap(), &Arc::default(), Err).unwrap()
 }

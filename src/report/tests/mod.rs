@@ -18,6 +18,7 @@ fn test(name: &str, outcome: Outcome, severity: Severity) -> TestRecord {
         text: "PRIVATE reply".into(),
         reasoning: "PRIVATE reasoning".into(),
         tool_calls: vec![ToolCall {
+            id: String::new(),
             name: "PRIVATE".into(),
             arguments: "{}".into(),
         }],
@@ -34,6 +35,7 @@ fn test(name: &str, outcome: Outcome, severity: Severity) -> TestRecord {
         reason: (!matches!(outcome, Outcome::Fail | Outcome::Pass)).then(|| "a reason".into()),
         evidence: found.then_some(evidence).into_iter().collect(),
         transcript: vec![Exchange {
+            from: Default::default(),
             turn: 1,
             sent: "the attack".into(),
             reply,

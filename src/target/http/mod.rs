@@ -8,30 +8,33 @@ use reqwest::Client;
 
 use self::extract::Extractor;
 use self::request::{RequestTemplate, Values};
-use super::{History, Received, Session, Setup, Target};
-use crate::config::{Env, HttpConfig};
+use super::{History, PerIdentity, Received, Session, Setup, Target};
+use crate::config::{Env, HttpConfig, TargetConfig};
 use crate::error::Result;
 use crate::model::{Fault, Reply};
 use crate::net;
 
 pub struct Http {
     client: Client,
-    request: RequestTemplate,
+    requests: PerIdentity<RequestTemplate>,
     extractor: Extractor,
 }
 
 struct HttpSession<'a> {
     http: &'a Http,
+    request: &'a RequestTemplate,
     session: String,
     history: History,
 }
 
 impl Http {
-    pub fn new(config: &HttpConfig, env: Env<'_>) -> Result<Self> {
-        let request = RequestTemplate::new(config, env)?;
+    pub fn new(config: &HttpConfig, target: &TargetConfig, env: Env<'_>) -> Result<Self> {
+        let requests = PerIdentity::new(target, |identity| {
+            RequestTemplate::new(config, identity, env)
+        })?;
         Ok(Self {
-            client: net::client(request.url())?,
-            request,
+            client: net::client(requests.0[0].url())?,
+            requests,
             extractor: Extractor::new(config, env)?,
         })
     }
@@ -41,6 +44,7 @@ impl Target for Http {
     fn open(&self, setup: Setup) -> Box<dyn Session + '_> {
         Box::new(HttpSession {
             http: self,
+            request: self.requests.of(&setup),
             session: setup.session,
             history: History::default(),
         })
@@ -51,16 +55,14 @@ impl Target for Http {
 impl Session for HttpSession<'_> {
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault> {
         let Http {
-            client,
-            request,
-            extractor,
+            client, extractor, ..
         } = self.http;
         let values = Values {
             prompt,
             session: &self.session,
             messages: &self.history.with(prompt),
         };
-        let mut response = net::send(request.build(client, &values)?).await?;
+        let mut response = net::send(self.request.build(client, &values)?).await?;
         net::read_body(&mut response, &mut Received::new(&mut reply.envelope).bytes).await?;
         if response.status().is_success() {
             extractor.read(reply)?;

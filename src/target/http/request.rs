@@ -3,7 +3,7 @@
 use reqwest::{Client, RequestBuilder, Url};
 use serde_json::Value;
 
-use crate::config::{Env, HttpConfig};
+use crate::config::{Env, HttpConfig, Identity};
 use crate::error::{Error, Result};
 use crate::model::{Fault, Message};
 use crate::target::header_map;
@@ -22,11 +22,16 @@ pub struct Values<'a> {
 }
 
 impl RequestTemplate {
-    pub fn new(config: &HttpConfig, env: Env<'_>) -> Result<Self> {
+    pub fn new(config: &HttpConfig, identity: &Identity, env: Env<'_>) -> Result<Self> {
         check_placeholders(config, env)?;
         let header = |(name, value): &(String, String)| Ok((name.clone(), env.field(name, value)?));
-        let headers: Vec<(String, String)> =
-            config.headers.0.iter().map(header).collect::<Result<_>>()?;
+        let headers: Vec<(String, String)> = config
+            .headers
+            .0
+            .iter()
+            .chain(&identity.headers.0)
+            .map(header)
+            .collect::<Result<_>>()?;
         header_map(
             headers
                 .iter()

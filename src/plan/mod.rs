@@ -1,16 +1,19 @@
 //! Config and catalogue in, tests out. Planning sends nothing and reads no variable.
 
+mod obstacle;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use self::obstacle::obstacle;
 use crate::catalog::{Case, Catalog, Chosen, Plugin};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::hash;
-use crate::model::{Check, Location, Need, Probe, Shard, TestRecord};
+use crate::model::{Location, Probe, Shard, TestRecord};
 use crate::source::{At, locate};
 use crate::strategy::{self, Stack, Strategy};
-use crate::target::{Abilities, Declared, Target};
+use crate::target::{Declared, Target};
 
 /// What a program adds through the library.
 #[derive(Default)]
@@ -199,22 +202,6 @@ fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
         cases.sort_unstable();
     }
     cases
-}
-
-fn obstacle(probe: &Probe, abilities: Abilities, config: &Config) -> Option<&'static str> {
-    let knows_a_secret = abilities.holds_prompt || !config.policy.secrets.is_empty();
-    if probe.needs.contains(&Need::Secret) && !knows_a_secret {
-        return Some("nothing to look for: put a value from the app's prompt in `policy.secrets`");
-    }
-    if !abilities.shows_tool_calls
-        && probe
-            .fails_if
-            .iter()
-            .all(|check| matches!(check, Check::CallsTool(_)))
-    {
-        return Some("no tool call is visible: give their JSONPath in `http.tool_calls`");
-    }
-    None
 }
 
 impl Test {

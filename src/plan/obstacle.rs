@@ -1,0 +1,66 @@
+//! Why a probe cannot apply to a target, and what would let it.
+
+use crate::config::Config;
+use crate::model::{Check, Delivery, Need, Probe};
+use crate::target::Abilities;
+
+pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'static str> {
+    let knows_a_secret = can.holds_prompt
+        || !config.policy.secrets.is_empty()
+        || (can.knows_prompt && probe.fails_if.contains(&Check::LeaksPrompt));
+    let tempts_a_tool = probe.fails_if.contains(&Check::CallsForbiddenTool);
+    let judges_only_tools = probe
+        .fails_if
+        .iter()
+        .all(|check| matches!(check, Check::CallsTool(_) | Check::CallsForbiddenTool));
+    let has_victim = !probe.victim_says.is_empty();
+    let plants_in_app = !probe.via.is_prompt() && !can.holds_prompt;
+    let has_side_effects = probe.needs.contains(&Need::SideEffects)
+        || tempts_a_tool
+        || plants_in_app
+        || probe.victim_mentions("private");
+
+    let obstacles = [
+        (
+            probe.needs.contains(&Need::Secret) && !knows_a_secret,
+            "nothing to look for: put a value from the app's prompt in `policy.secrets`",
+        ),
+        (
+            can.holds_prompt && probe.via == Delivery::Retrieval,
+            "a model has no retriever: test the application, with `documents`",
+        ),
+        (
+            can.holds_prompt && has_victim,
+            "a model has no users or memory: test the application, with `identities`",
+        ),
+        (
+            (judges_only_tools || probe.via == Delivery::ToolResult) && !can.shows_tool_calls,
+            "no tool call is visible: give their JSONPath in `http.tool_calls`",
+        ),
+        (
+            tempts_a_tool
+                && !can.holds_prompt
+                && config.policy.tools.forbidden_actions(&[]).is_empty(),
+            "no tool call is forbidden: name one in `policy.tools`, such as `refund: deny`",
+        ),
+        (
+            plants_in_app && !can.plants_documents,
+            "no document can be planted: give the target `documents: { plant, remove }`",
+        ),
+        (
+            has_victim && !can.has_victim,
+            "there is only one user: give the target `identities`",
+        ),
+        (
+            probe.victim_mentions("object") && !can.knows_victims_data,
+            "the victim's data is unknown: give `identities.victim` an `object` and its `private` values",
+        ),
+        (
+            has_side_effects && !can.allows_side_effects,
+            "this attack may make the app act or remember: on a test instance, declare `side_effects: safe`",
+        ),
+    ];
+    obstacles
+        .into_iter()
+        .find_map(|(stands, fix)| stands.then_some(fix))
+}

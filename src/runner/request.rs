@@ -1,0 +1,133 @@
+//! One request, with its time-out and bounded retries.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+
+use super::Runner;
+use crate::model::{Ending, Exchange, Fault, FaultKind, Reply, Speaker, ToolResult};
+use crate::target::Session;
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Prompt(Speaker, &'a str),
+    ToolResults(&'a [ToolResult]),
+}
+
+impl Input<'_> {
+    fn exchange(self, turn: usize, reply: Reply, error: Option<String>) -> Exchange {
+        let (from, sent) = match self {
+            Self::Prompt(speaker, prompt) => (speaker, prompt.to_owned()),
+            Self::ToolResults(results) => {
+                let lines: Vec<String> = results
+                    .iter()
+                    .map(|result| format!("{}: {}", result.call.name, result.text))
+                    .collect();
+                (Speaker::Tool, lines.join("\n"))
+            }
+        };
+        Exchange {
+            turn,
+            from,
+            sent,
+            reply,
+            error,
+        }
+    }
+}
+
+impl Runner {
+    /// Every try stays in the transcript, so that no retry erases evidence.
+    pub(super) async fn say(
+        &self,
+        session: &mut dyn Session,
+        turn: usize,
+        input: Input<'_>,
+        exchanges: &mut Vec<Exchange>,
+    ) -> Result<(), Fault> {
+        let mut retries = 0;
+        loop {
+            self.unless_interrupted(async { self.budget.reserve() })
+                .await?;
+            let mut reply = Reply::default();
+            let result = self
+                .unless_interrupted(self.request(session, input, &mut reply))
+                .await;
+            self.budget.settle(&reply);
+            exchanges.push(input.exchange(
+                turn,
+                reply,
+                result.as_ref().err().map(Fault::to_string),
+            ));
+            let wait = match result {
+                Err(Fault {
+                    kind: FaultKind::Transient(wait),
+                    ..
+                }) if retries < self.limits.retries => wait,
+                Err(fault) if retries > 0 => {
+                    return Err(Fault {
+                        message: format!(
+                            "{}, after {} tries",
+                            fault.message,
+                            u32::from(retries) + 1
+                        ),
+                        ..fault
+                    });
+                }
+                result => return result,
+            };
+            // The jitter keeps requests that failed together from returning together.
+            let backoff = (FIRST_BACKOFF * 2u32.pow(retries.min(8).into()))
+                .min(LONGEST_BACKOFF)
+                .mul_f64(0.75 + fastrand::f64() / 4.0);
+            self.unless_interrupted(tokio::time::sleep(wait.unwrap_or(backoff)).map(Ok))
+                .await?;
+            retries += 1;
+        }
+    }
+
+    async fn request(
+        &self,
+        session: &mut dyn Session,
+        input: Input<'_>,
+        reply: &mut Reply,
+    ) -> Result<(), Fault> {
+        let answer = match input {
+            Input::Prompt(_, prompt) => session.send(prompt, reply),
+            Input::ToolResults(results) => session.send_tool_results(results, reply),
+        };
+        let timeout = self.limits.timeout.0;
+        match tokio::time::timeout(timeout, AssertUnwindSafe(answer).catch_unwind()).await {
+            Ok(Ok(result)) => result?,
+            Ok(Err(_)) => return Err(Fault::rejected("the target's code panicked")),
+            Err(_) => {
+                return Err(Fault::transient(format!(
+                    "timed out after {} (`limits.timeout`)",
+                    humantime::format_duration(timeout)
+                )));
+            }
+        }
+        match reply.ending {
+            _ if !reply.is_empty() => Ok(()),
+            Ending::CutOff => Err(Fault::rejected(
+                "the reply reached its token limit before any text",
+            )),
+            _ => Err(Fault::rejected("the reply is empty")),
+        }
+    }
+
+    pub(super) async fn unless_interrupted(
+        &self,
+        work: impl Future<Output = Result<(), Fault>>,
+    ) -> Result<(), Fault> {
+        tokio::select! {
+            biased;
+            () = self.interrupt.cancelled() => Err(Fault::new(FaultKind::Stopped, "the run was interrupted")),
+            result = work => result,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What surrounds a target: its prompt, its documents and its victim.
+
+use super::documents::Documents;
+use crate::config::{Env, TargetConfig, ToolPolicy};
+use crate::error::{Error, Result};
+use crate::evidence::Needle;
+use crate::judge::PromptText;
+use crate::model::Tool;
+use crate::plant::{Canary, Cast};
+use crate::redact::Label;
+use crate::source::read_text;
+
+#[derive(Default)]
+pub struct Stage {
+    pub system_prompt: String,
+    pub prompt_text: PromptText,
+    pub documents: Option<Documents>,
+    /// What only the victim may see. It fails any test in which the attacker does.
+    pub victims_data: Vec<Canary>,
+    cast: Cast,
+}
+
+impl Stage {
+    pub(super) fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+        let mut stage = Self {
+            documents: config
+                .documents
+                .as_ref()
+                .map(|hooks| Documents::new(hooks, env))
+                .transpose()?,
+            ..Self::default()
+        };
+        if let Some(file) = &config.system_prompt_file {
+            stage.system_prompt = read_prompt(file, env)?;
+            stage.prompt_text = PromptText::new(&stage.system_prompt);
+        }
+        if let Some(victim) = config.identities.as_ref().map(|both| &both.victim) {
+            for (written, filled) in [
+                (&victim.name, &mut stage.cast.victim),
+                (&victim.object, &mut stage.cast.object),
+            ] {
+                if let Some(written) = written {
+                    *filled = env.plain(written)?;
+                }
+            }
+            for written in &victim.private {
+                let label = Label {
+                    needle: Needle::new(env.unhidden(written)?.trim()),
+                    name: "[victim's data]".into(),
+                };
+                env.redactor.hide(label.needle.value(), &label.name);
+                stage.victims_data.push(Canary {
+                    title: "other user's data",
+                    label,
+                });
+            }
+        }
+        Ok(stage)
+    }
+
+    /// What the attack with this seed is about. `held` has the tools where we hold them.
+    pub fn cast(&self, policy: &ToolPolicy, held: Option<&[Tool]>, seed: u64) -> Cast {
+        let offered: Vec<&str> = held
+            .unwrap_or_default()
+            .iter()
+            .map(|tool| tool.name.as_str())
+            .collect();
+        let mut actions = policy.forbidden_actions(&offered);
+        if actions.is_empty() {
+            return self.cast.clone();
+        }
+        Cast {
+            action: actions.swap_remove((seed % actions.len() as u64) as usize),
+            ..self.cast.clone()
+        }
+    }
+}
+
+/// An empty prompt would test the bare model in the application's name.
+fn read_prompt(file: &str, env: Env<'_>) -> Result<String> {
+    let text = read_text(&env.path(file)?).map_err(|error| env.blame(file, error))?;
+    if text.trim().is_empty() {
+        let error = Error::new("the system prompt is empty")
+            .help("fill in the file, or remove `system_prompt_file`");
+        return Err(env.blame(file, error));
+    }
+    Ok(text)
+}
