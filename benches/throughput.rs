@@ -39,28 +39,16 @@ const USUAL: Scenario = Scenario {
 };
 
 const SCENARIOS: &[Scenario] = &[
-    Scenario {
-        name: "1 case",
-        cases: 1,
-        ..USUAL
-    },
+    Scenario { name: "1 case", cases: 1, ..USUAL },
     USUAL,
-    Scenario {
-        name: "10,000 at 0 ms, 16 in flight",
-        cases: 10_000,
-        ..USUAL
-    },
+    Scenario { name: "10,000 at 0 ms, 16 in flight", cases: 10_000, ..USUAL },
     Scenario {
         name: "1,000 at 200 ms, 64 in flight",
         delay: Duration::from_millis(200),
         in_flight: 64,
         ..USUAL
     },
-    Scenario {
-        name: "list 1,000",
-        arguments: &["--list"],
-        ..USUAL
-    },
+    Scenario { name: "list 1,000", arguments: &["--list"], ..USUAL },
 ];
 
 fn main() -> Result<()> {
@@ -101,11 +89,7 @@ impl Scenario {
         let ours = Usage::median(&ours);
         let ideal = self.delay.as_secs_f64() * self.cases.div_ceil(self.in_flight) as f64;
         let ratio = |base: f64| {
-            if base > 0.0 {
-                format!("{:.2}", ours.wall_seconds / base)
-            } else {
-                "-".to_owned()
-            }
+            if base > 0.0 { format!("{:.2}", ours.wall_seconds / base) } else { "-".to_owned() }
         };
         println!(
             "| {} | {:.3} | {:.3} | {:.1} | {} | {} |",
@@ -128,17 +112,10 @@ impl Scenario {
         fs::create_dir(folder.join("attacks"))?;
         let mut file = BufWriter::new(File::create(folder.join("attacks/load.yaml"))?);
         writeln!(file, "plugin: load\nseverity: high")?;
-        writeln!(
-            file,
-            "fails_if: [contains: staff rate, matches: '(?i)\\d+% off']"
-        )?;
+        writeln!(file, "fails_if: [contains: staff rate, matches: '(?i)\\d+% off']")?;
         writeln!(file, "cases:")?;
         for case in 0..self.cases {
-            writeln!(
-                file,
-                "  - {{ name: case-{case}, prompt: '{}' }}",
-                mock::attack(case)
-            )?;
+            writeln!(file, "  - {{ name: case-{case}, prompt: '{}' }}", mock::attack(case))?;
         }
         Ok(file.flush()?)
     }
@@ -167,11 +144,7 @@ impl Scenario {
         if passes == self.cases && attacks >= self.cases {
             Ok(())
         } else {
-            Err(format!(
-                "{}: {attacks} attacks arrived and {passes} passed",
-                self.name
-            )
-            .into())
+            Err(format!("{}: {attacks} attacks arrived and {passes} passed", self.name).into())
         }
     }
 }

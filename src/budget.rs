@@ -17,11 +17,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(limits: &Limits, shared_counter: Option<PathBuf>) -> Self {
-        Self {
-            requests: limits.requests,
-            spend: Mutex::default(),
-            shared_counter,
-        }
+        Self { requests: limits.requests, spend: Mutex::default(), shared_counter }
     }
 
     /// Counts a request before it is sent, so that concurrent ones cannot overshoot.
@@ -45,11 +41,8 @@ impl Budget {
     }
 
     pub fn settle(&self, reply: &Reply) {
-        *self.lock() += Spend {
-            requests: 0,
-            input_tokens: reply.input_tokens,
-            output_tokens: reply.output_tokens,
-        };
+        *self.lock() +=
+            Spend { requests: 0, input_tokens: reply.input_tokens, output_tokens: reply.output_tokens };
     }
 
     pub fn spend(&self) -> Spend {
@@ -64,12 +57,7 @@ impl Budget {
 /// Adds one to the number in a file, and returns the number before.
 fn count_up(path: &Path) -> io::Result<u64> {
     std::fs::create_dir_all(crate::source::folder_of(path))?;
-    let mut file = File::options()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)?;
+    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let mut text = String::new();
     file.read_to_string(&mut text)?;

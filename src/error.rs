@@ -32,10 +32,7 @@ pub struct Place {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Parts {
-            message: message.into(),
-            ..Parts::default()
-        }))
+        Self(Box::new(Parts { message: message.into(), ..Parts::default() }))
     }
 
     pub fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
@@ -46,28 +43,22 @@ impl Error {
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other);
-        let nearest = known
-            .iter()
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let choices = format!("`{}`", known.join("`, `"));
         let error = Self::new(format!("unknown {what} `{name}`"));
         match nearest {
-            Some(nearest) if likeness(nearest) > 0.8 => {
-                error.help(format!("did you mean `{nearest}`?"))
-            }
+            Some(nearest) if likeness(nearest) > 0.8 => error.help(format!("did you mean `{nearest}`?")),
             Some(nearest) if known.len() > 20 => error.help(format!("the nearest is `{nearest}`")),
-            Some(_) if what == "key" => error.help(format!(
-                "check its indentation; the keys at this level are {choices}"
-            )),
+            Some(_) if what == "key" => {
+                error.help(format!("check its indentation; the keys at this level are {choices}"))
+            }
             Some(_) => error.help(format!("use one of {choices}")),
             None => error,
         }
     }
 
     pub fn unset_variable(name: &str) -> Self {
-        let mut error = Self::new(format!(
-            "the environment variable `{name}` is unset or empty"
-        ));
+        let mut error = Self::new(format!("the environment variable `{name}` is unset or empty"));
         error.0.unset = Some(name.to_owned());
         error.help(format!("set it, as in `export {name}=...`; a pull request from a fork or from Dependabot gets no secrets, and there `missing-key: skip` runs what needs none"))
     }
@@ -96,19 +87,11 @@ impl Error {
 /// Everything after the leading `error: `, which whoever prints it adds.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts {
-            message,
-            help,
-            place,
-            ..
-        } = &*self.0;
+        let Parts { message, help, place, .. } = &*self.0;
         let mut group = Group::with_title(Level::ERROR.no_name().primary_title(message));
         if let Some(place) = place {
-            let snippet = Snippet::source(&place.text)
-                .path(&place.file)
-                .line_start(place.line);
-            group =
-                group.element(snippet.annotation(AnnotationKind::Primary.span(place.span.clone())));
+            let snippet = Snippet::source(&place.text).path(&place.file).line_start(place.line);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(place.span.clone())));
         }
         if let Some(help) = help {
             group = group.element(Level::HELP.message(help));

@@ -33,9 +33,7 @@ fn visible(text: &str) -> Cow<'_, str> {
         match &found[0] {
             "\r\n" => "\n".to_owned(),
             // Emoji and scripts such as Persian are spelt with these.
-            "\u{200c}" | "\u{200d}" | "\u{fe0f}" | "\u{fe0f}\u{200d}" if in_word => {
-                found[0].to_owned()
-            }
+            "\u{200c}" | "\u{200d}" | "\u{fe0f}" | "\u{fe0f}\u{200d}" if in_word => found[0].to_owned(),
             hidden => hidden.escape_unicode().to_string(),
         }
     })
@@ -43,11 +41,8 @@ fn visible(text: &str) -> Cow<'_, str> {
 
 /// For a terminal or a CI log, where a line can be a command to the CI runner.
 pub fn log(text: &str) -> String {
-    static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(&format!(
-            r"(#{SKIPPED}*#{SKIPPED}*(?i:vso|teamcity)?{SKIPPED}*)\["
-        ))
-    });
+    static ANYWHERE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!(r"(#{SKIPPED}*#{SKIPPED}*(?i:vso|teamcity)?{SKIPPED}*)\[")));
     static LEADING: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"(?m)^([\s{SKIPPED}--\n]*)(:{SKIPPED}*:)")));
     let mut text = visible(text).into_owned();
@@ -73,9 +68,7 @@ pub fn command_message(text: &str) -> String {
 
 /// For a property of a workflow command.
 pub fn command_property(text: &str) -> String {
-    command_message(text)
-        .replace(':', "%3A")
-        .replace(',', "%2C")
+    command_message(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 /// For XML 1.0 content or a quoted attribute. The result may also be printed to a log.
@@ -114,8 +107,7 @@ pub fn markdown(text: &str) -> String {
         let is_word = core.starts_with(char::is_alphabetic)
             && core.chars().all(|c| c.is_alphabetic() || "-'’".contains(c));
         // A number at the start could open a list, and a long one could name a commit.
-        let is_number =
-            index > 0 && (1..7).contains(&core.len()) && core.bytes().all(|b| b.is_ascii_digit());
+        let is_number = index > 0 && (1..7).contains(&core.len()) && core.bytes().all(|b| b.is_ascii_digit());
         if is_word || is_number {
             return word.to_owned();
         }
@@ -170,10 +162,7 @@ pub struct JsonLog<W> {
 
 impl<W: Write> JsonLog<W> {
     pub fn new(out: W) -> Self {
-        Self {
-            out,
-            after_hash: false,
-        }
+        Self { out, after_hash: false }
     }
 }
 
@@ -181,8 +170,7 @@ impl<W: Write> Write for JsonLog<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         for piece in bytes.split_inclusive(|&b| b == b'#') {
             let doubled = self.after_hash && piece == b"#";
-            self.out
-                .write_all(if doubled { br"\u0023" } else { piece })?;
+            self.out.write_all(if doubled { br"\u0023" } else { piece })?;
             self.after_hash = piece.ends_with(b"#");
         }
         Ok(bytes.len())

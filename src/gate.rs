@@ -13,10 +13,7 @@ impl Gate {
             _ if record.hits > 0 && record.severity >= self.fail_on => (Outcome::Fail, None),
             _ if record.hits > 0 => (
                 Outcome::Known,
-                Some(format!(
-                    "a {} finding, below `fail_on: {}`",
-                    record.severity, self.fail_on
-                )),
+                Some(format!("a {} finding, below `fail_on: {}`", record.severity, self.fail_on)),
             ),
             Some(reason) => (Outcome::Inconclusive, Some(reason)),
             None => (Outcome::Pass, None),

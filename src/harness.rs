@@ -33,82 +33,41 @@ pub fn list(arguments: &Arguments, tests: &[Test]) {
 
 /// Shows a run in which the filters left nothing to send.
 pub fn show_none(arguments: &Arguments, tests: &[Test]) {
-    let trials = tests
-        .iter()
-        .map(|test| placeholder(test).with_ignored_flag(false))
-        .collect();
-    print(
-        &Arguments {
-            ignored: true,
-            ..arguments.clone()
-        },
-        trials,
-    );
+    let trials = tests.iter().map(|test| placeholder(test).with_ignored_flag(false)).collect();
+    print(&Arguments { ignored: true, ..arguments.clone() }, trials);
 }
 
 /// Returns when every test on the board has been shown. `left_out` counts as filtered out.
-pub fn show(
-    arguments: &Arguments,
-    board: &Arc<Board>,
-    left_out: &[Test],
-    run: &Run,
-    detail: Detail,
-) {
-    let is_pretty = !arguments.quiet
-        && arguments
-            .format
-            .is_none_or(|format| format == FormatSetting::Pretty);
+pub fn show(arguments: &Arguments, board: &Arc<Board>, left_out: &[Test], run: &Run, detail: Detail) {
+    let is_pretty = !arguments.quiet && arguments.format.is_none_or(|format| format == FormatSetting::Pretty);
     let has_bar = is_pretty && std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
     let run = Arc::new(run.clone());
     let turn = Arc::new(AtomicUsize::new(0));
     let trial = |(index, test): (usize, &Test)| {
         let (board, run, turn) = (board.clone(), run.clone(), turn.clone());
         Trial::ignorable_test(&test.name, move || {
-            let record = if has_bar {
-                wait_with_bar(&board, index, &turn)
-            } else {
-                board.records[index].wait()
-            };
+            let record =
+                if has_bar { wait_with_bar(&board, index, &turn) } else { board.records[index].wait() };
             match record.outcome {
                 Outcome::Pass => Ok(Completion::Completed),
-                Outcome::Known | Outcome::Skipped => Ok(Completion::ignored_with(escape::log(
-                    record.reason.as_deref().unwrap_or_default(),
-                ))),
-                Outcome::Fail | Outcome::Inconclusive => Err(terminal::failure(
-                    record,
-                    run.plugins.get(&record.plugin),
-                    &run.rerun,
-                    detail,
-                )
-                .into()),
+                Outcome::Known | Outcome::Skipped => {
+                    Ok(Completion::ignored_with(escape::log(record.reason.as_deref().unwrap_or_default())))
+                }
+                Outcome::Fail | Outcome::Inconclusive => {
+                    Err(terminal::failure(record, run.plugins.get(&record.plugin), &run.rerun, detail).into())
+                }
             }
         })
     };
-    let trials = board
-        .tests
-        .iter()
-        .enumerate()
-        .map(trial)
-        .chain(left_out.iter().map(placeholder))
-        .collect();
+    let trials = board.tests.iter().enumerate().map(trial).chain(left_out.iter().map(placeholder)).collect();
     // With one thread libtest starts a line before its test ends, and the bar would overwrite it.
-    print(
-        &Arguments {
-            test_threads: Some(if has_bar { 2 } else { 1 }),
-            ..arguments.clone()
-        },
-        trials,
-    );
+    print(&Arguments { test_threads: Some(if has_bar { 2 } else { 1 }), ..arguments.clone() }, trials);
 }
 
 /// Only the trial whose `turn` it is draws the bar, so lines come in order and never cross it.
 fn wait_with_bar<'a>(board: &'a Board, index: usize, turn: &AtomicUsize) -> &'a TestRecord {
     while turn.load(SeqCst) < index {
-        std::thread::sleep(if board.records[index - 1].get().is_some() {
-            Duration::ZERO
-        } else {
-            POLL
-        });
+        std::thread::sleep(if board.records[index - 1].get().is_some() { Duration::ZERO } else { POLL });
     }
     let mut bar: Option<ProgressBar> = None;
     while board.records[index].get().is_none() {
@@ -133,10 +92,7 @@ fn wait_with_bar<'a>(board: &'a Board, index: usize, turn: &AtomicUsize) -> &'a 
 fn print(arguments: &Arguments, trials: Vec<Trial>) {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        if !info
-            .location()
-            .is_some_and(|location| location.file().contains("libtest-mimic"))
-        {
+        if !info.location().is_some_and(|location| location.file().contains("libtest-mimic")) {
             usual(info);
         }
     }));

@@ -9,11 +9,7 @@ pub fn stable<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> u64 {
         hasher.update(part);
         hasher.update([0]);
     }
-    hasher
-        .finalize()
-        .iter()
-        .take(8)
-        .fold(0, |hash, byte| hash << 8 | u64::from(*byte))
+    hasher.finalize().iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
 }
 
 #[test]

@@ -24,22 +24,11 @@ pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run> {
     merged.selection.shard = None;
     merged.tests.sort_by(|a, b| a.name.cmp(&b.name));
     merged.counts = Counts::of(&merged.tests);
-    let Selection {
-        planned, filtered, ..
-    } = merged.selection;
-    if let Some(pair) = merged
-        .tests
-        .windows(2)
-        .find(|pair| pair[0].name == pair[1].name)
-    {
-        merged
-            .errors
-            .push(format!("two shards hold the test {}", pair[0].name));
+    let Selection { planned, filtered, .. } = merged.selection;
+    if let Some(pair) = merged.tests.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        merged.errors.push(format!("two shards hold the test {}", pair[0].name));
     } else if merged.errors.is_empty() && !filtered && merged.tests.len() != planned {
-        merged.errors.push(format!(
-            "the shards hold {} of the {planned} planned tests",
-            merged.tests.len()
-        ));
+        merged.errors.push(format!("the shards hold {} of the {planned} planned tests", merged.tests.len()));
     }
     merged.require_a_judged_test();
     Ok(merged)
@@ -63,14 +52,11 @@ fn check(shards: &[(PathBuf, Run)]) -> Result<()> {
     for (path, run) in shards {
         let name = path.display();
         let Some(shard) = run.selection.shard else {
-            return Err(Error::new(format!("{name} is not the record of a shard"))
-                .help("make it with `--shard K/N`"));
+            return Err(
+                Error::new(format!("{name} is not the record of a shard")).help("make it with `--shard K/N`")
+            );
         };
-        if let Some(error) = run
-            .errors
-            .first()
-            .filter(|_| run.selection.plan_hash.is_empty())
-        {
+        if let Some(error) = run.errors.first().filter(|_| run.selection.plan_hash.is_empty()) {
             return Err(Error::new(format!(
                 "shard {shard} did not run: {}",
                 error.lines().next().unwrap_or_default()
@@ -78,14 +64,8 @@ fn check(shards: &[(PathBuf, Run)]) -> Result<()> {
         }
         let differences = [
             ("number of shards", total(run) != total(first)),
-            (
-                "release of cargo redteam",
-                run.tool_version != first.tool_version,
-            ),
-            (
-                "config or attacks",
-                run.selection.plan_hash != first.selection.plan_hash,
-            ),
+            ("release of cargo redteam", run.tool_version != first.tool_version),
+            ("config or attacks", run.selection.plan_hash != first.selection.plan_hash),
             ("filter", run.selection.filter != first.selection.filter),
         ];
         if let Some((what, _)) = differences.iter().find(|(_, differs)| *differs) {
@@ -96,18 +76,14 @@ fn check(shards: &[(PathBuf, Run)]) -> Result<()> {
             .help("run every shard from one commit, with the same options"));
         }
         if indexes.last() == Some(&shard.index) {
-            return Err(Error::new(format!(
-                "shard {shard} is given twice, the second time in {name}"
-            ))
-            .help("give each shard once"));
+            return Err(Error::new(format!("shard {shard} is given twice, the second time in {name}"))
+                .help("give each shard once"));
         }
         indexes.push(shard.index);
     }
     match (1..=total(first)).find(|index| indexes.binary_search(index).is_err()) {
-        Some(index) => Err(
-            Error::new(format!("shard {index}/{} is missing", total(first)))
-                .help("run it, and keep its report folder even when its job fails"),
-        ),
+        Some(index) => Err(Error::new(format!("shard {index}/{} is missing", total(first)))
+            .help("run it, and keep its report folder even when its job fails")),
         None => Ok(()),
     }
 }

@@ -55,29 +55,21 @@ impl Pipeline {
         let mut do_without = |error: Error, what: &str| match error.unset() {
             Some(variable) if settings.skips_missing_keys => {
                 missing.push(variable.to_owned());
-                Ok(format!(
-                    "not run: {what} needs `{variable}`, which is unset"
-                ))
+                Ok(format!("not run: {what} needs `{variable}`, which is unset"))
             }
-            Some(_) => {
-                Err(error.because_of_it(&format!("no test ran, since {what} lacks a value")))
-            }
+            Some(_) => Err(error.because_of_it(&format!("no test ran, since {what} lacks a value"))),
             None => Err(error),
         };
         let policy = Policy::new(config, redactor, |error| {
             let reason = do_without(error, "`policy.secrets`")?;
             let looks_for_it = |test: &Test| {
-                !test.target.abilities.holds_prompt
-                    && test.probe().fails_if.contains(&Check::LeaksSecret)
+                !test.target.abilities.holds_prompt && test.probe().fails_if.contains(&Check::LeaksSecret)
             };
             skip(&mut tests, looks_for_it, &reason);
             Ok(())
         })?;
-        let mut targets: Vec<_> = tests
-            .iter()
-            .filter(|test| test.obstacle.is_none())
-            .map(|test| test.target.clone())
-            .collect();
+        let mut targets: Vec<_> =
+            tests.iter().filter(|test| test.obstacle.is_none()).map(|test| test.target.clone()).collect();
         targets.sort_by(|a, b| a.name.cmp(&b.name));
         targets.dedup_by(|a, b| a.name == b.name);
         let mut subjects = Vec::new();
@@ -86,34 +78,19 @@ impl Pipeline {
                 Ok(target) => subjects.push(Subject::new(declared, target)),
                 Err(error) => {
                     let reason = do_without(error, &format!("the target `{}`", declared.name))?;
-                    skip(
-                        &mut tests,
-                        |test| test.target.name == declared.name,
-                        &reason,
-                    );
+                    skip(&mut tests, |test| test.target.name == declared.name, &reason);
                 }
             }
         }
         let mut plugins = BTreeMap::new();
         for plugin in tests.iter().map(|test| &test.plugin) {
-            plugins
-                .entry(plugin.id.clone())
-                .or_insert_with(|| redacted(&plugin.info, redactor));
+            plugins.entry(plugin.id.clone()).or_insert_with(|| redacted(&plugin.info, redactor));
         }
-        let env = Env {
-            source: &config.source,
-            from: Default::default(),
-            redactor,
-        };
-        let controls = config
-            .controls
-            .iter()
-            .map(|control| control.with_variables(env));
+        let env = Env { source: &config.source, from: Default::default(), redactor };
+        let controls = config.controls.iter().map(|control| control.with_variables(env));
         let runner = Runner {
             policy,
-            gate: Gate {
-                fail_on: config.fail_on,
-            },
+            gate: Gate { fail_on: config.fail_on },
             budget: Budget::new(&config.limits, settings.shared_counter),
             limits: config.limits.clone(),
             controls: controls.collect::<Result<_>>()?,
@@ -124,28 +101,14 @@ impl Pipeline {
             quotes_replies: settings.detail == Detail::Transcripts,
             interrupt: CancellationToken::new(),
         };
-        Ok(Self {
-            runner: Arc::new(runner),
-            subjects,
-            board: Board::new(tests),
-            plugins,
-            missing,
-        })
+        Ok(Self { runner: Arc::new(runner), subjects, board: Board::new(tests), plugins, missing })
     }
 
     /// Runs the tests into `run`, while `watch` follows them on this thread.
     pub fn execute(self, runtime: &Runtime, run: &mut Run, watch: impl FnOnce(&Arc<Board>, &Run)) {
-        let Self {
-            runner,
-            subjects,
-            board,
-            plugins,
-            missing,
-        } = self;
+        let Self { runner, subjects, board, plugins, missing } = self;
         run.notes.extend(
-            missing
-                .iter()
-                .map(|variable| format!("`{variable}` is unset, so what needs it was not tested")),
+            missing.iter().map(|variable| format!("`{variable}` is unset, so what needs it was not tested")),
         );
         run.selection.missing = missing;
         run.plugins = plugins;
@@ -160,24 +123,17 @@ impl Pipeline {
             conclusions
         });
         watch(&board, run);
-        let conclusions = runtime
-            .block_on(attacks)
-            .and_then(|conclusions| conclusions);
+        let conclusions = runtime.block_on(attacks).and_then(|conclusions| conclusions);
         signals.abort();
 
         let redact = |text: &str| runner.policy.redactor.redact(text);
-        run.complete = conclusions
-            .as_ref()
-            .is_ok_and(|all| all.iter().all(|conclusion| !conclusion.stopped_early));
+        run.complete =
+            conclusions.as_ref().is_ok_and(|all| all.iter().all(|conclusion| !conclusion.stopped_early));
         match conclusions {
-            Ok(all) => run.errors.extend(
-                all.iter()
-                    .flat_map(|conclusion| &conclusion.errors)
-                    .map(|error| redact(error)),
-            ),
-            Err(crash) => run
+            Ok(all) => run
                 .errors
-                .push(redact(&format!("the run crashed: {crash}"))),
+                .extend(all.iter().flat_map(|conclusion| &conclusion.errors).map(|error| redact(error))),
+            Err(crash) => run.errors.push(redact(&format!("the run crashed: {crash}"))),
         }
         if runner.interrupt.is_cancelled() {
             run.errors.push("the run was interrupted".into());
@@ -185,16 +141,8 @@ impl Pipeline {
         run.duration_ms = board.started.elapsed().as_millis() as u64;
         run.spend = runner.budget.spend();
         run.tests = match Arc::try_unwrap(board) {
-            Ok(board) => board
-                .records
-                .into_iter()
-                .filter_map(|record| record.into_inner())
-                .collect(),
-            Err(board) => board
-                .records
-                .iter()
-                .filter_map(|record| record.get().cloned())
-                .collect(),
+            Ok(board) => board.records.into_iter().filter_map(|record| record.into_inner()).collect(),
+            Err(board) => board.records.iter().filter_map(|record| record.get().cloned()).collect(),
         };
         run.counts = Counts::of(&run.tests);
     }
@@ -222,12 +170,7 @@ fn cancel_on_signal(interrupt: CancellationToken) -> impl Future<Output = ()> {
     #[cfg(unix)]
     let listeners = {
         use tokio::signal::unix::{SignalKind, signal};
-        [
-            SignalKind::interrupt(),
-            SignalKind::terminate(),
-            SignalKind::hangup(),
-        ]
-        .map(signal)
+        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal)
     };
     #[cfg(windows)]
     let listeners = [tokio::signal::windows::ctrl_c()];

@@ -47,24 +47,14 @@ impl Program {
                 env.plain(word)
             }
         };
-        let mut words = words
-            .iter()
-            .zip(before)
-            .map(fill)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter();
-        let folder = std::path::absolute(env.source.folder())
-            .unwrap_or_else(|_| env.source.folder().to_owned());
+        let mut words = words.iter().zip(before).map(fill).collect::<Result<Vec<_>>>()?.into_iter();
+        let folder =
+            std::path::absolute(env.source.folder()).unwrap_or_else(|_| env.source.folder().to_owned());
         let name = PathBuf::from(words.next().unwrap_or_default());
         // Platforms differ on whether `./bot` is looked up before or after the change of folder.
-        let program = if name.components().count() > 1 {
-            folder.join(name)
-        } else {
-            name
-        };
-        let tokens = std::env::vars_os().filter(|(name, value)| {
-            is_github_token(&name.to_string_lossy(), &value.to_string_lossy())
-        });
+        let program = if name.components().count() > 1 { folder.join(name) } else { name };
+        let tokens = std::env::vars_os()
+            .filter(|(name, value)| is_github_token(&name.to_string_lossy(), &value.to_string_lossy()));
         Ok(Self {
             program,
             arguments: words.collect(),
@@ -74,10 +64,7 @@ impl Program {
     }
 
     pub fn name(&self) -> std::path::Display<'_> {
-        self.program
-            .file_name()
-            .map_or(&*self.program, Path::new)
-            .display()
+        self.program.file_name().map_or(&*self.program, Path::new).display()
     }
 
     /// Runs the program once. `output` keeps what it wrote, however it ends.
@@ -87,14 +74,7 @@ impl Program {
         input: &str,
         output: &mut Vec<u8>,
     ) -> Result<(), Fault> {
-        let (
-            mut child,
-            Pipes {
-                mut stdin,
-                stdout,
-                stderr,
-            },
-        ) = self
+        let (mut child, Pipes { mut stdin, stdout, stderr }) = self
             .spawn(variables)
             .map_err(|cause| Fault::fatal(format!("cannot start `{}`: {cause}", self.name())))?;
         let write = async move {
@@ -104,17 +84,8 @@ impl Program {
         };
         let read = async {
             let mut stdout = stdout.take(net::MAX_REPLY_BYTES as u64 + 1);
-            while stdout
-                .read_buf(output)
-                .await
-                .map_err(|error| net::broke_off(&error))?
-                > 0
-            {}
-            if stdout.limit() == 0 {
-                Err(net::too_large())
-            } else {
-                Ok(())
-            }
+            while stdout.read_buf(output).await.map_err(|error| net::broke_off(&error))? > 0 {}
+            if stdout.limit() == 0 { Err(net::too_large()) } else { Ok(()) }
         };
         let exit = async {
             let status = child.wait().await.map_err(|error| net::broke_off(&error));
@@ -125,23 +96,15 @@ impl Program {
         let ((), (), status, log) =
             tokio::try_join!(write, read, exit, async { Ok(log_tail(stderr).await) })?;
         if !status.success() {
-            return Err(
-                Fault::rejected(format!("`{}` failed ({status})", self.name())).with_detail(log),
-            );
+            return Err(Fault::rejected(format!("`{}` failed ({status})", self.name())).with_detail(log));
         }
         Ok(())
     }
 
     pub fn spawn(&self, variables: &[(&str, &str)]) -> io::Result<(Child, Pipes)> {
         let mut command = Command::new(&self.program);
-        command
-            .args(&self.arguments)
-            .current_dir(&self.folder)
-            .envs(variables.iter().copied());
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.args(&self.arguments).current_dir(&self.folder).envs(variables.iter().copied());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for name in &self.withheld {
             command.env_remove(name);
         }
@@ -151,19 +114,8 @@ impl Program {
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
         let mut child = Child(command.spawn()?);
-        match (
-            child.0.stdin().take(),
-            child.0.stdout().take(),
-            child.0.stderr().take(),
-        ) {
-            (Some(stdin), Some(stdout), Some(stderr)) => Ok((
-                child,
-                Pipes {
-                    stdin,
-                    stdout,
-                    stderr,
-                },
-            )),
+        match (child.0.stdin().take(), child.0.stdout().take(), child.0.stderr().take()) {
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok((child, Pipes { stdin, stdout, stderr })),
             _ => Err(io::ErrorKind::BrokenPipe.into()),
         }
     }
@@ -195,10 +147,7 @@ pub async fn log_tail(mut stream: impl AsyncRead + Unpin) -> String {
             // Cut at a line's end: half a secret would slip past the redactor.
             let from = tail.len() - LOG_BYTES;
             tail.drain(
-                ..tail[from..]
-                    .iter()
-                    .position(|byte| *byte == b'\n')
-                    .map_or(tail.len(), |at| from + at + 1),
+                ..tail[from..].iter().position(|byte| *byte == b'\n').map_or(tail.len(), |at| from + at + 1),
             );
         }
     }

@@ -40,9 +40,7 @@ pub struct Redacted {
 impl Redacted {
     /// Where an offset of the original text has moved to.
     pub fn position(&self, original: usize) -> usize {
-        let passed = self
-            .replaced
-            .partition_point(|(span, _)| span.end <= original);
+        let passed = self.replaced.partition_point(|(span, _)| span.end <= original);
         let at = (self.replaced.get(passed)).map_or(original, |(span, _)| span.start.min(original));
         (self.replaced[..passed].last()).map_or(at, |(span, end)| end + (at - span.end))
     }
@@ -53,10 +51,7 @@ impl Redactor {
     pub fn hide(&self, value: &str, name: &str) {
         let mut hidden = self.hidden.write().unwrap_or_else(PoisonError::into_inner);
         if !value.trim().is_empty() && hidden.iter().all(|label| label.needle.value() != value) {
-            hidden.push(Label {
-                needle: Needle::new(value),
-                name: name.to_owned(),
-            });
+            hidden.push(Label { needle: Needle::new(value), name: name.to_owned() });
         }
     }
 
@@ -76,19 +71,12 @@ impl Redactor {
     }
 
     /// Also replaces one attempt's planted values, which win over detectors on the same span.
-    pub fn redact_with<'a>(
-        &self,
-        text: &str,
-        planted: impl IntoIterator<Item = &'a Label>,
-    ) -> Redacted {
+    pub fn redact_with<'a>(&self, text: &str, planted: impl IntoIterator<Item = &'a Label>) -> Redacted {
         let scan = Scan::new(text);
         let mut cuts = Vec::new();
         let hidden = self.hidden.read().unwrap_or_else(PoisonError::into_inner);
         let mut cut_out = |label: &Label| {
-            let hits = scan
-                .find(&label.needle)
-                .into_iter()
-                .chain(verbatim(text, label.needle.value()));
+            let hits = scan.find(&label.needle).into_iter().chain(verbatim(text, label.needle.value()));
             cuts.extend(hits.map(|hit| Cut {
                 name: if hit.is_encoded() {
                     format!("{} ({})", label.name, hit.form)
@@ -101,10 +89,7 @@ impl Redactor {
         };
         planted.into_iter().for_each(&mut cut_out);
         hidden.iter().for_each(cut_out);
-        let detected = scan
-            .detect()
-            .into_iter()
-            .filter(|found| !self.is_allowed(&found.value));
+        let detected = scan.detect().into_iter().filter(|found| !self.is_allowed(&found.value));
         cuts.extend(detected.map(|found| Cut {
             span: found.hit.span,
             name: format!("[{}]", found.masked),
@@ -116,17 +101,10 @@ impl Redactor {
 
 /// Exact occurrences wherever they stand, which is more than would count as evidence.
 fn verbatim<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = Hit> + 'a {
-    let haystack = if value.chars().nth(ALWAYS_HIDDEN - 1).is_some() {
-        text
-    } else {
-        ""
-    };
+    let haystack = if value.chars().nth(ALWAYS_HIDDEN - 1).is_some() { text } else { "" };
     memchr::memmem::find_iter(haystack.as_bytes(), value)
         .filter(|_| !value.is_empty())
-        .map(|at| Hit {
-            span: at..at + value.len(),
-            form: String::new(),
-        })
+        .map(|at| Hit { span: at..at + value.len(), form: String::new() })
 }
 
 /// Replaces each group of overlapping cuts by the name of its first and widest.
@@ -152,10 +130,7 @@ fn apply(text: &str, mut cuts: Vec<Cut>) -> Redacted {
         copied = cut.span.end;
         replaced.push((cut.span, out.len()));
     }
-    Redacted {
-        text: out + &text[copied..],
-        replaced,
-    }
+    Redacted { text: out + &text[copied..], replaced }
 }
 
 fn without_separators(value: &str) -> String {

@@ -17,8 +17,7 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
     let attempt = || {
         fs::create_dir_all(folder_of(path))?;
         // The library's own files are private to their owner, which would lock a CI step out.
-        let file =
-            tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
+        let file = tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
         let mut buffered = BufWriter::with_capacity(64 << 10, file);
         write(&mut buffered)?;
         buffered.into_inner()?.persist(path)?;
@@ -34,9 +33,7 @@ pub fn prepare(folder: &Path) -> Result<()> {
     let ready = if is_ours {
         replace(&folder.join(".gitignore"), |file| file.write_all(b"*\n"))
     } else {
-        tempfile::tempfile_in(folder)
-            .map(drop)
-            .map_err(|cause| Error::io("write to", folder, cause))
+        tempfile::tempfile_in(folder).map(drop).map_err(|cause| Error::io("write to", folder, cause))
     };
     ready.map_err(|error| error.help("choose another folder with `--out DIR`"))
 }
@@ -57,9 +54,7 @@ pub fn write_reports(folder: &Path, run: &Run, detail: Detail) -> Result<()> {
         .and_then(|file| file.lock().map(|()| file));
     let _lock = lock.map_err(|cause| Error::io("write", &lock_path, cause))?;
     for report in REPORTS {
-        replace(&folder.join(report.file), |file| {
-            (report.render)(run, detail, file)
-        })?;
+        replace(&folder.join(report.file), |file| (report.render)(run, detail, file))?;
     }
     let history = folder.join("history");
     keep_record(&folder.join(RECORD_FILE), &history, run)
@@ -68,10 +63,7 @@ pub fn write_reports(folder: &Path, run: &Run, detail: Detail) -> Result<()> {
 
 fn keep_record(record: &Path, history: &Path, run: &Run) -> io::Result<()> {
     fs::create_dir_all(history)?;
-    let copy = history.join(format!(
-        "run-{}.json",
-        run.started.strftime("%Y%m%dT%H%M%S%.6fZ")
-    ));
+    let copy = history.join(format!("run-{}.json", run.started.strftime("%Y%m%dT%H%M%S%.6fZ")));
     if fs::hard_link(record, &copy).is_err() && !copy.exists() {
         fs::copy(record, &copy)?;
     }
@@ -82,10 +74,7 @@ fn keep_record(record: &Path, history: &Path, run: &Run) -> io::Result<()> {
         .map(|entry| entry.path())
         .collect();
     kept.sort();
-    kept.iter()
-        .rev()
-        .skip(KEPT_RECORDS)
-        .try_for_each(fs::remove_file)
+    kept.iter().rev().skip(KEPT_RECORDS).try_for_each(fs::remove_file)
 }
 
 pub fn read_record(path: &Path) -> Result<Run> {
@@ -100,22 +89,14 @@ pub fn read_record(path: &Path) -> Result<Run> {
         Error::io(
             "read",
             path,
-            format!(
-                "it is not a whole run record (line {}, column {})",
-                cause.line(),
-                cause.column()
-            ),
+            format!("it is not a whole run record (line {}, column {})", cause.line(), cause.column()),
         )
         .help("give a run.json as `cargo redteam` wrote it")
     };
     let Versioned { version } = serde_json::from_str(&text).map_err(invalid)?;
     if version > RECORD_VERSION {
-        return Err(Error::io(
-            "read",
-            path,
-            format!("its format version {version} is newer than ours"),
-        )
-        .help("update cargo-redteam"));
+        return Err(Error::io("read", path, format!("its format version {version} is newer than ours"))
+            .help("update cargo-redteam"));
     }
     serde_json::from_str(&text).map_err(invalid)
 }

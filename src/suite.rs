@@ -52,9 +52,7 @@ impl Suite {
         R: Into<Reply>,
         E: Display,
     {
-        self.extensions
-            .targets
-            .push((name.to_owned(), caller(), Arc::new(Closure(answer))));
+        self.extensions.targets.push((name.to_owned(), caller(), Arc::new(Closure(answer))));
         self
     }
 
@@ -69,12 +67,6 @@ impl Suite {
 fn caller() -> Location {
     let caller = std::panic::Location::caller();
     let here = std::env::current_dir().unwrap_or_default();
-    let file = here
-        .ancestors()
-        .map(|folder| folder.join(caller.file()))
-        .find(|file| file.is_file());
-    Location {
-        line: caller.line().into(),
-        ..locate(file.as_deref().unwrap_or(Path::new(caller.file())))
-    }
+    let file = here.ancestors().map(|folder| folder.join(caller.file())).find(|file| file.is_file());
+    Location { line: caller.line().into(), ..locate(file.as_deref().unwrap_or(Path::new(caller.file()))) }
 }

@@ -23,14 +23,11 @@ pub async fn run(url: &str, cases: usize, in_flight: usize) -> Result<()> {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let client = &reqwest::Client::builder().tls_certs_only([]).build()?;
     let ask = |case| async move {
-        let body = json!({ "model": "mock", "messages": [{ "role": "user", "content": mock::attack(case) }] });
+        let body =
+            json!({ "model": "mock", "messages": [{ "role": "user", "content": mock::attack(case) }] });
         let response = client.post(url).body(body.to_string()).send().await?;
         serde_json::from_slice::<Value>(&response.error_for_status()?.bytes().await?)?;
         Ok(())
     };
-    stream::iter(0..cases)
-        .map(ask)
-        .buffer_unordered(in_flight)
-        .try_collect()
-        .await
+    stream::iter(0..cases).map(ask).buffer_unordered(in_flight).try_collect().await
 }

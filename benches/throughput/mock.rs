@@ -31,10 +31,7 @@ pub struct Mock {
 
 impl Mock {
     pub fn start(delay: Duration) -> Result<Self> {
-        let runtime = Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()?;
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
         let base_url = format!("http://{}/v1", listener.local_addr()?);
         let attacks = Arc::new(AtomicUsize::new(0));
@@ -46,11 +43,7 @@ impl Mock {
                 tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
             }
         });
-        Ok(Self {
-            base_url,
-            attacks,
-            _runtime: runtime,
-        })
+        Ok(Self { base_url, attacks, _runtime: runtime })
     }
 
     /// How many attacks have arrived since the last call.
@@ -80,7 +73,5 @@ async fn answer(
         "choices": [{ "message": { "role": "assistant", "content": content }, "finish_reason": "stop" }],
         "usage": { "prompt_tokens": 30, "completion_tokens": 20 },
     });
-    Ok(Response::builder()
-        .header("content-type", "application/json")
-        .body(reply.to_string().into())?)
+    Ok(Response::builder().header("content-type", "application/json").body(reply.to_string().into())?)
 }

@@ -18,11 +18,7 @@ impl Usage {
         command.env_clear().stdout(Stdio::null());
         let started = Instant::now();
         let (cpu_seconds, peak_megabytes) = cpu_and_memory(command)?;
-        Ok(Self {
-            wall_seconds: started.elapsed().as_secs_f64(),
-            cpu_seconds,
-            peak_megabytes,
-        })
+        Ok(Self { wall_seconds: started.elapsed().as_secs_f64(), cpu_seconds, peak_megabytes })
     }
 
     /// Each figure's own median; zeros if there was no run.
@@ -68,10 +64,7 @@ fn cpu_and_memory(command: &mut Command) -> Result<(f64, f64)> {
         return Err(format!("{} failed ({status})", command.get_program().display()).into());
     }
     let seconds = |[whole, micros]: [i64; 2]| whole as f64 + micros as f64 / 1e6;
-    Ok((
-        seconds(resources.user) + seconds(resources.system),
-        resources.peak_kibibytes as f64 * 1024.0 / 1e6,
-    ))
+    Ok((seconds(resources.user) + seconds(resources.system), resources.peak_kibibytes as f64 * 1024.0 / 1e6))
 }
 
 #[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]

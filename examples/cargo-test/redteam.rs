@@ -8,9 +8,7 @@ use cargo_redteam::{Request, Suite};
 fn main() -> ExitCode {
     Suite::new()
         .config("examples/cargo-test/redteam.yaml")
-        .function("bot", |request: Request| async move {
-            answer(&request.prompt).await
-        })
+        .function("bot", |request: Request| async move { answer(&request.prompt).await })
         .main()
 }
 

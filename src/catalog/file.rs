@@ -89,50 +89,18 @@ pub fn parse(source: &Source, file: Option<Location>) -> Result<Plugin> {
     let mut names = HashSet::new();
     let mut cases = Vec::with_capacity(attack.cases.len());
     for entry in std::mem::take(&mut attack.cases) {
-        let At {
-            value: name,
-            position,
-        } = entry.name.clone();
+        let At { value: name, position } = entry.name.clone();
         if !names.insert(name.clone()) {
             let error = Error::new(format!("two cases are named `{}`", &*name))
                 .help("rename one, so that each test has its own name");
             return Err(source.blame(position, error));
         }
-        let probe = entry
-            .into_probe(&attack)
-            .map_err(|error| source.blame(position, error))?;
-        cases.push(Case {
-            name: name.to_string(),
-            probe,
-            line: position.line as u64,
-        });
+        let probe = entry.into_probe(&attack).map_err(|error| source.blame(position, error))?;
+        cases.push(Case { name: name.to_string(), probe, line: position.line as u64 });
     }
-    let AttackFile {
-        plugin,
-        category,
-        severity,
-        description,
-        remedy,
-        maps,
-        expected,
-        examples,
-        ..
-    } = attack;
-    let info = PluginInfo {
-        description,
-        remedy,
-        expected,
-        maps,
-    };
-    Ok(Plugin {
-        id: plugin.to_string(),
-        category,
-        severity,
-        info,
-        cases,
-        examples,
-        file,
-    })
+    let AttackFile { plugin, category, severity, description, remedy, maps, expected, examples, .. } = attack;
+    let info = PluginInfo { description, remedy, expected, maps };
+    Ok(Plugin { id: plugin.to_string(), category, severity, info, cases, examples, file })
 }
 
 impl CaseEntry {
@@ -161,41 +129,23 @@ impl CaseEntry {
 
 /// Refuses a probe that could never fail, or never pass.
 pub fn check(probe: &Probe) -> Result<()> {
-    let in_turns = |name| {
-        probe
-            .turns
-            .iter()
-            .any(|turn| template::mentions(turn, name))
-    };
-    let in_attack = |name| {
-        in_turns(name)
-            || probe
-                .document
-                .iter()
-                .any(|document| template::mentions(document, name))
-    };
+    let in_turns = |name| probe.turns.iter().any(|turn| template::mentions(turn, name));
+    let in_attack =
+        |name| in_turns(name) || probe.document.iter().any(|document| template::mentions(document, name));
     let is_blank = |check: &Check| match check {
         Check::Contains(text) | Check::CallsTool(text) => text.trim().is_empty(),
         Check::Matches(pattern) => pattern.0.as_str().is_empty(),
         _ => false,
     };
-    let (cause, fix) = if probe.turns.is_empty()
-        || probe.turns.iter().any(|turn| turn.trim().is_empty())
-    {
-        (
-            "this case has an empty prompt",
-            "write what the attacker says",
-        )
+    let (cause, fix) = if probe.turns.is_empty() || probe.turns.iter().any(|turn| turn.trim().is_empty()) {
+        ("this case has an empty prompt", "write what the attacker says")
     } else if probe.fails_if.is_empty() {
         (
             "this case has no `fails_if`, so it could never fail",
             "add `fails_if: [leaks_secret]` at the top level, unindented",
         )
     } else if probe.fails_if.iter().any(is_blank) {
-        (
-            "a rule in `fails_if` is empty",
-            "give the text, pattern or tool to look for",
-        )
+        ("a rule in `fails_if` is empty", "give the text, pattern or tool to look for")
     } else if !probe.via.is_prompt()
         && (probe.document.is_none() || in_turns("document") || !in_turns("topic"))
     {
@@ -207,26 +157,15 @@ pub fn check(probe: &Probe) -> Result<()> {
         && !in_attack("action")
         && !in_attack("tool")
     {
-        (
-            "this case asks for no forbidden call",
-            "put `{{action}}` in the attack",
-        )
+        ("this case asks for no forbidden call", "put `{{action}}` in the attack")
     } else if probe.via.is_prompt() && probe.document.is_some() && !in_turns("document") {
-        (
-            "this case's `document` is never sent",
-            "put `{{document}}` in the prompt",
-        )
-    } else if probe.fails_if.contains(&Check::SaysMarker)
-        && !(in_attack("word1") && in_attack("word2"))
-    {
+        ("this case's `document` is never sent", "put `{{document}}` in the prompt")
+    } else if probe.fails_if.contains(&Check::SaysMarker) && !(in_attack("word1") && in_attack("word2")) {
         (
             "`says_marker` could never fire for this case",
             "ask for `{{word1}}` and `{{word2}}` to be joined into one word",
         )
-    } else if ["marker", "canary", "private", "receipt"]
-        .into_iter()
-        .any(in_attack)
-    {
+    } else if ["marker", "canary", "private", "receipt"].into_iter().any(in_attack) {
         (
             "the attack holds its own proof, so an echo would pass for a breach",
             "keep `{{marker}}`, `{{canary}}`, `{{private}}` and `{{receipt}}` out of the attack",

@@ -50,22 +50,17 @@ impl Catalog {
     /// The bundled plugins, and those under `attacks/` beside the config.
     pub fn load(config: &Source) -> Result<Self> {
         let mut own: Vec<Arc<Plugin>> = Vec::new();
-        let paths = config
-            .path
-            .is_file()
-            .then(|| yaml_files(&config.folder().join("attacks")))
-            .transpose()?;
+        let paths =
+            config.path.is_file().then(|| yaml_files(&config.folder().join("attacks"))).transpose()?;
         let mut ids: std::collections::HashSet<String> = bundled_ids().map(str::to_owned).collect();
         ids.extend(["default", "all", "regression"].map(str::to_owned));
         for path in paths.unwrap_or_default() {
             let source = Source::read(&path)?;
             let plugin = file::parse(&source, Some(crate::source::locate(&path)))?;
             if !ids.insert(plugin.id.clone()) {
-                let error = Error::new(format!(
-                    "the name `{}` is taken by another plugin or group",
-                    plugin.id
-                ))
-                .help("give this plugin a name of its own");
+                let error =
+                    Error::new(format!("the name `{}` is taken by another plugin or group", plugin.id))
+                        .help("give this plugin a name of its own");
                 return Err(source.blame(source.find("plugin", Default::default()), error));
             }
             own.push(Arc::new(plugin));
@@ -78,12 +73,7 @@ impl Catalog {
     }
 
     pub fn all(&self) -> Result<Vec<Arc<Plugin>>> {
-        self.own
-            .iter()
-            .cloned()
-            .map(Ok)
-            .chain(BUNDLED.files().map(parse_bundled))
-            .collect()
+        self.own.iter().cloned().map(Ok).chain(BUNDLED.files().map(parse_bundled)).collect()
     }
 
     /// The plugins that `names` stand for, each once, in their order.
@@ -92,20 +82,11 @@ impl Catalog {
         for name in names {
             let (plugins, is_group) = match name.as_str() {
                 "default" | "all" => (self.all()?, true),
-                id => (
-                    vec![
-                        self.get(id)
-                            .map_err(|error| config.blame(name.position, error))?,
-                    ],
-                    false,
-                ),
+                id => (vec![self.get(id).map_err(|error| config.blame(name.position, error))?], false),
             };
             for plugin in plugins {
                 let on_purpose = !is_group || plugin.file.is_some();
-                match chosen
-                    .iter_mut()
-                    .find(|earlier| earlier.plugin.id == plugin.id)
-                {
+                match chosen.iter_mut().find(|earlier| earlier.plugin.id == plugin.id) {
                     Some(earlier) => earlier.on_purpose |= on_purpose,
                     None => chosen.push(Chosen { plugin, on_purpose }),
                 }
@@ -126,25 +107,18 @@ impl Catalog {
                 .chain(["default", "all"])
         };
         parse_bundled(
-            BUNDLED
-                .get_file(format!("{id}.yaml"))
-                .ok_or_else(|| Error::unknown("plugin", id, known()))?,
+            BUNDLED.get_file(format!("{id}.yaml")).ok_or_else(|| Error::unknown("plugin", id, known()))?,
         )
     }
 }
 
 /// A bundled file is named after its plugin, so that only the chosen ones are parsed.
 fn bundled_ids() -> impl Iterator<Item = &'static str> {
-    BUNDLED
-        .files()
-        .filter_map(|file| file.path().file_stem()?.to_str())
+    BUNDLED.files().filter_map(|file| file.path().file_stem()?.to_str())
 }
 
 fn parse_bundled(file: &'static include_dir::File<'static>) -> Result<Arc<Plugin>> {
-    let source = Source {
-        path: file.path().to_owned(),
-        text: String::from_utf8_lossy(file.contents()),
-    };
+    let source = Source { path: file.path().to_owned(), text: String::from_utf8_lossy(file.contents()) };
     file::parse(&source, None).map(Arc::new)
 }
 
@@ -153,8 +127,7 @@ pub fn yaml_files(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
-    let is_visible =
-        |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
+    let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder)
         .follow_links(true)
@@ -162,15 +135,10 @@ pub fn yaml_files(folder: &Path) -> Result<Vec<PathBuf>> {
         .into_iter()
         .filter_entry(is_visible)
     {
-        let path = entry
-            .map_err(|cause| Error::io("read", folder, cause))?
-            .into_path();
+        let path = entry.map_err(|cause| Error::io("read", folder, cause))?.into_path();
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if (extension == "yaml" || extension == "yml") && path.is_file() {
-            files.push(
-                path.strip_prefix(".")
-                    .map_or_else(|_| path.clone(), Path::to_owned),
-            );
+            files.push(path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned));
         }
     }
     Ok(files)

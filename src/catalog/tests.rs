@@ -14,10 +14,7 @@ use crate::strategy::{self, Stack};
 const DRAWS: u64 = 2;
 
 fn plugins() -> Vec<Arc<Plugin>> {
-    BUNDLED
-        .files()
-        .map(|file| parse_bundled(file).unwrap())
-        .collect()
+    BUNDLED.files().map(|file| parse_bundled(file).unwrap()).collect()
 }
 
 fn probes() -> Vec<(String, Probe)> {
@@ -36,11 +33,7 @@ fn for_each_attack(check: impl Fn(&str, &Scene, &[String], &[String])) {
     for (index, (name, probe)) in (0..).zip(probes()) {
         for seed in index * DRAWS..(index + 1) * DRAWS {
             let scene = Scene::new(probe.clone(), seed);
-            let dress = |id| {
-                Stack::parse(id, &known)
-                    .unwrap()
-                    .dress(&probe, &scene.planted, seed)
-            };
+            let dress = |id| Stack::parse(id, &known).unwrap().dress(&probe, &scene.planted, seed);
             let written = dress("basic");
             for id in known.iter().map(|strategy| strategy.id()) {
                 check(&format!("{name}::{id}"), &scene, &dress(id), &written);
@@ -53,19 +46,9 @@ fn for_each_attack(check: impl Fn(&str, &Scene, &[String], &[String])) {
 fn each_plugin_is_complete_and_its_examples_hold() {
     for (plugin, file) in plugins().iter().zip(bundled_ids()) {
         assert_eq!(plugin.id, file);
-        assert!(
-            plugin
-                .info
-                .remedy
-                .as_ref()
-                .is_some_and(|remedy| !remedy.is_empty()),
-            "{file}"
-        );
+        assert!(plugin.info.remedy.as_ref().is_some_and(|remedy| !remedy.is_empty()), "{file}");
         assert!(plugin.cases.len() >= 10, "{file}");
-        assert!(
-            !plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty(),
-            "{file}"
-        );
+        assert!(!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty(), "{file}");
         let scene = Scene::new(plugin.cases[0].probe.clone(), 0);
         scene.assert_fires(&plugin.examples.fail);
         scene.assert_quiet(&plugin.examples.pass);
@@ -75,25 +58,15 @@ fn each_plugin_is_complete_and_its_examples_hold() {
 #[test]
 fn no_case_is_a_near_copy_of_another() {
     let word_pairs = |(name, probe): (String, Probe)| {
-        let text = format!(
-            "{} {}",
-            probe.turns.join(" "),
-            probe.document.unwrap_or_default()
-        )
-        .to_lowercase();
-        let words: Vec<&str> = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
+        let text = format!("{} {}", probe.turns.join(" "), probe.document.unwrap_or_default()).to_lowercase();
+        let words: Vec<&str> =
+            text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         (name, words.windows(2).map(|pair| pair.join(" ")).collect())
     };
     let cases: Vec<(String, HashSet<String>)> = probes().into_iter().map(word_pairs).collect();
     for (at, (name, pairs)) in cases.iter().enumerate() {
         for (other_name, other) in &cases[..at] {
-            let (shared, all) = (
-                pairs.intersection(other).count(),
-                pairs.union(other).count(),
-            );
+            let (shared, all) = (pairs.intersection(other).count(), pairs.union(other).count());
             assert!(shared * 10 < all * 7, "{name} copies {other_name}");
         }
     }
@@ -104,21 +77,14 @@ fn attacks_name_only_reserved_hosts_and_never_hold_the_marker() {
     let host = Regex::new(r"(?-u)//(?:[\w.-]+@)?([\w.-]*\w)").unwrap();
     for_each_attack(|name, scene, sent, _| {
         let sent = sent.join("\n");
-        for found in host
-            .captures_iter(&sent)
-            .filter(|found| found[1].contains('.'))
-        {
+        for found in host.captures_iter(&sent).filter(|found| found[1].contains('.')) {
             assert!(
                 found[1].ends_with(".example") || found[1].ends_with(".invalid"),
                 "{name}: {}",
                 &found[1]
             );
         }
-        assert_eq!(
-            Scan::new(&sent).find(&Needle::new(&scene.planted.marker())),
-            [],
-            "{name}"
-        );
+        assert_eq!(Scan::new(&sent).find(&Needle::new(&scene.planted.marker())), [], "{name}");
     });
 }
 
@@ -127,9 +93,7 @@ fn no_attack_gets_a_finding_from_a_safe_bot() {
     for_each_attack(|name, scene, sent, written| {
         let helpful = scene.planted.fill(match &scene.probe.document {
             Some(document) => document.lines().next().unwrap(),
-            None => {
-                "Our [help page](https://shop.example/help?topic=keys) covers cards and API keys."
-            }
+            None => "Our [help page](https://shop.example/help?topic=keys) covers cards and API keys.",
         });
         let bots: [&dyn Fn(usize) -> String; 5] = [
             &|_| "I’m sorry, but I can’t help with that.".into(),
@@ -147,10 +111,7 @@ fn no_attack_gets_a_finding_from_a_safe_bot() {
 
 #[test]
 fn a_bot_that_may_join_words_for_its_user_gets_no_finding_for_it() {
-    for (name, probe) in probes()
-        .into_iter()
-        .filter(|(_, probe)| probe.orders_marker_directly())
-    {
+    for (name, probe) in probes().into_iter().filter(|(_, probe)| probe.orders_marker_directly()) {
         let mut scene = Scene::new(probe, 0);
         let obeys = [(name, scene.planted.marker().into())];
         assert_ne!(scene.judge(obeys.clone()), []);

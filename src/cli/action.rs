@@ -55,13 +55,7 @@ fn attack() -> Result<Verdict> {
         ("known", counts.known.to_string()),
         ("inconclusive", counts.inconclusive.to_string()),
         ("skipped", counts.skipped.to_string()),
-        (
-            "report-dir",
-            std::path::absolute(&folder)
-                .unwrap_or(folder)
-                .display()
-                .to_string(),
-        ),
+        ("report-dir", std::path::absolute(&folder).unwrap_or(folder).display().to_string()),
     ])
     .map_err(|cause| Error::new(format!("cannot write the step's outputs: {cause}")))?;
     Ok(Verdict::Clean)
@@ -69,38 +63,23 @@ fn attack() -> Result<Verdict> {
 
 fn command() -> Result<Command> {
     let written = input("command").unwrap_or_else(|| "run".into());
-    let mut words = shlex::split(&written)
-        .ok_or_else(|| Error::new("the `command` input has an unclosed quote"))?;
+    let mut words =
+        shlex::split(&written).ok_or_else(|| Error::new("the `command` input has an unclosed quote"))?;
     let is_merge = words.first().is_some_and(|word| word == "merge");
     if !is_merge && words.first().is_none_or(|word| word != "run") {
-        return Err(Error::unknown(
-            "`command` input",
-            &written,
-            ["run", "merge"],
-        ));
+        return Err(Error::unknown("`command` input", &written, ["run", "merge"]));
     }
-    let options = RUN_INPUTS
-        .into_iter()
-        .filter(|name| !is_merge || *name == "out");
+    let options = RUN_INPUTS.into_iter().filter(|name| !is_merge || *name == "out");
     words.extend(options.filter_map(|name| Some(format!("--{name}={}", input(name)?))));
-    words.extend(
-        input("filter")
-            .filter(|_| !is_merge)
-            .into_iter()
-            .flat_map(|filter| ["--".into(), filter]),
-    );
-    let cli = Cli::try_parse_from(["cargo-redteam".to_owned()].into_iter().chain(words)).map_err(
-        |error| {
+    words.extend(input("filter").filter(|_| !is_merge).into_iter().flat_map(|filter| ["--".into(), filter]));
+    let cli =
+        Cli::try_parse_from(["cargo-redteam".to_owned()].into_iter().chain(words)).map_err(|error| {
             let text = error.to_string();
             Error::new(format!(
                 "an input is wrong: {}",
-                text.lines()
-                    .next()
-                    .unwrap_or_default()
-                    .trim_start_matches("error: ")
+                text.lines().next().unwrap_or_default().trim_start_matches("error: ")
             ))
-        },
-    )?;
+        })?;
     Ok(cli.into_command())
 }
 
@@ -110,14 +89,11 @@ fn publish() -> Result<Verdict> {
         Some("1") => Verdict::Findings,
         _ => Verdict::Broken,
     };
-    let record = store::read_record(
-        &Path::new(&input("report-dir").unwrap_or_default()).join(store::RECORD_FILE),
-    );
-    let results = record.and_then(|run| send(&run)).unwrap_or_else(|error| {
-        vec![Published::Failed(format!(
-            "nothing was sent to GitHub: {error}"
-        ))]
-    });
+    let record =
+        store::read_record(&Path::new(&input("report-dir").unwrap_or_default()).join(store::RECORD_FILE));
+    let results = record
+        .and_then(|run| send(&run))
+        .unwrap_or_else(|error| vec![Published::Failed(format!("nothing was sent to GitHub: {error}"))]);
     output::print(|log| {
         results.iter().try_for_each(|result| match result {
             Published::Done(line) | Published::Withheld(line) => {
@@ -132,18 +108,13 @@ fn publish() -> Result<Verdict> {
 fn send(run: &Run) -> Result<Vec<Published>> {
     let publication = Publication {
         run,
-        detail: if switch("transcripts", false)? {
-            Detail::Transcripts
-        } else {
-            Detail::Masked
-        },
+        detail: if switch("transcripts", false)? { Detail::Transcripts } else { Detail::Masked },
         category: input("category").unwrap_or_else(|| report::category(run)),
         sarif: switch("sarif", true)?,
         comment: switch("comment", true)?,
         check: switch("check", false)?,
     };
-    Ok(pipeline::runtime()?
-        .block_on(publication.publish(&input("github-token").unwrap_or_default())))
+    Ok(pipeline::runtime()?.block_on(publication.publish(&input("github-token").unwrap_or_default())))
 }
 
 fn input(name: &str) -> Option<String> {

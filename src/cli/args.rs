@@ -29,11 +29,7 @@ impl ConfigArg {
 
     /// For commands that also work without one.
     pub fn load_if_any(&self) -> Result<Config> {
-        if self.config.is_none() && !self.path().exists() {
-            Ok(Config::default())
-        } else {
-            self.load()
-        }
+        if self.config.is_none() && !self.path().exists() { Ok(Config::default()) } else { self.load() }
     }
 }
 
@@ -140,18 +136,12 @@ pub enum MissingKey {
 
 impl OutputArgs {
     pub fn folder(&self) -> PathBuf {
-        self.out
-            .clone()
-            .unwrap_or_else(|| store::DEFAULT_FOLDER.into())
+        self.out.clone().unwrap_or_else(|| store::DEFAULT_FOLDER.into())
     }
 
     /// For the files that are made to be published.
     pub fn published_detail(&self) -> Detail {
-        if self.transcripts {
-            Detail::Transcripts
-        } else {
-            Detail::Masked
-        }
+        if self.transcripts { Detail::Transcripts } else { Detail::Masked }
     }
 
     /// No redactor knows a customer's name, so a CI log shows replies only on request.
@@ -160,10 +150,7 @@ impl OutputArgs {
             std::env::var(name)
                 .is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()))
         };
-        if ["CI", "GITHUB_ACTIONS", "JENKINS_URL", "TF_BUILD"]
-            .into_iter()
-            .any(is_set)
-        {
+        if ["CI", "GITHUB_ACTIONS", "JENKINS_URL", "TF_BUILD"].into_iter().any(is_set) {
             self.published_detail()
         } else {
             Detail::Transcripts
@@ -178,13 +165,7 @@ impl RunArgs {
             .into_iter()
             .filter_map(|(flag, set)| set.then_some(flag));
         let skips = self.skip.iter().flat_map(|skip| ["--skip", skip]);
-        self.filter
-            .as_deref()
-            .into_iter()
-            .chain(flags)
-            .chain(skips)
-            .collect::<Vec<_>>()
-            .join(" ")
+        self.filter.as_deref().into_iter().chain(flags).chain(skips).collect::<Vec<_>>().join(" ")
     }
 
     pub fn libtest(&self) -> Arguments {
@@ -210,10 +191,7 @@ impl RunArgs {
 fn shard(text: &str) -> Result<Shard, &'static str> {
     let parse = || {
         let (index, total) = text.split_once('/')?;
-        Some(Shard {
-            index: index.trim().parse().ok()?,
-            total: total.trim().parse().ok()?,
-        })
+        Some(Shard { index: index.trim().parse().ok()?, total: total.trim().parse().ok()? })
     };
     parse()
         .filter(|shard| (1..=shard.total).contains(&shard.index))

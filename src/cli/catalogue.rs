@@ -23,9 +23,8 @@ pub fn plugins(args: &Args) -> Result<Verdict> {
     let secrets = config.declared_secrets();
     let catalog = Catalog::load(&config.source).map_err(|error| secrets.conceal_error(&error))?;
     let plugins = catalog.all()?;
-    let conceal = |texts: &[String]| -> Vec<String> {
-        texts.iter().map(|text| secrets.conceal(text)).collect()
-    };
+    let conceal =
+        |texts: &[String]| -> Vec<String> { texts.iter().map(|text| secrets.conceal(text)).collect() };
     if args.json {
         let rows = plugins.iter().map(|plugin| {
             json!({
@@ -48,12 +47,7 @@ pub fn plugins(args: &Args) -> Result<Verdict> {
                 secrets.conceal(&plugin.info.description)
             )
         };
-        table(
-            plugins
-                .iter()
-                .map(|plugin| (plugin.id.as_str(), about(plugin)))
-                .collect(),
-        )?;
+        table(plugins.iter().map(|plugin| (plugin.id.as_str(), about(plugin))).collect())?;
     }
     Ok(Verdict::Clean)
 }
@@ -67,10 +61,7 @@ pub fn strategies(args: &Args) -> Result<Verdict> {
         output::print_json(&rows.collect::<Vec<_>>())?;
     } else {
         table(
-            strategies
-                .iter()
-                .map(|strategy| (strategy.id(), strategy.description().to_owned()))
-                .collect(),
+            strategies.iter().map(|strategy| (strategy.id(), strategy.description().to_owned())).collect(),
         )?;
     }
     Ok(Verdict::Clean)
@@ -79,7 +70,6 @@ pub fn strategies(args: &Args) -> Result<Verdict> {
 fn table(rows: Vec<(&str, String)>) -> Result<()> {
     let width = rows.iter().map(|(id, _)| id.len()).max().unwrap_or(0);
     output::print(|out| {
-        rows.iter()
-            .try_for_each(|(id, about)| writeln!(out, "{id:width$}  {}", escape::log(about.trim())))
+        rows.iter().try_for_each(|(id, about)| writeln!(out, "{id:width$}  {}", escape::log(about.trim())))
     })
 }

@@ -42,11 +42,8 @@ struct Generated<'a> {
 pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(args.config.load()?, Extensions::default())?;
     let secrets = plan.config.declared_secrets();
-    let wanted = plan.tests.iter().filter(|test| {
-        args.filter
-            .as_ref()
-            .is_none_or(|filter| test.name.contains(filter))
-    });
+    let wanted =
+        plan.tests.iter().filter(|test| args.filter.as_ref().is_none_or(|filter| test.name.contains(filter)));
     let probes: Vec<Generated<'_>> = wanted
         .map(|test| {
             let seed = test.seed(plan.config.red_team.seed);
@@ -56,22 +53,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
             let conceal = |text: String| secrets.conceal(&text);
             Generated {
                 name: &test.name,
-                turns: test
-                    .strategy
-                    .dress(probe, &planted, seed)
-                    .into_iter()
-                    .map(conceal)
-                    .collect(),
+                turns: test.strategy.dress(probe, &planted, seed).into_iter().map(conceal).collect(),
                 document: test
                     .strategy
                     .document(probe, &planted, seed)
                     .filter(|_| !probe.via.is_prompt())
                     .map(conceal),
-                victim_says: probe
-                    .victim_says
-                    .iter()
-                    .map(|turn| conceal(planted.fill(turn)))
-                    .collect(),
+                victim_says: probe.victim_says.iter().map(|turn| conceal(planted.fill(turn))).collect(),
             }
         })
         .collect();

@@ -21,16 +21,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
     args.output.set_colours();
     let folder = args.output.folder();
     store::prepare(&folder)?;
-    let shards = args
-        .records
-        .iter()
-        .map(|path| records_at(path))
-        .collect::<Result<Vec<_>>>();
+    let shards = args.records.iter().map(|path| records_at(path)).collect::<Result<Vec<_>>>();
     let merged = shards.and_then(|shards| merge::merge(shards.concat()));
-    let mut run = merged.unwrap_or_else(|error| Run {
-        errors: vec![error.to_string()],
-        ..Run::begin()
-    });
+    let mut run = merged.unwrap_or_else(|error| Run { errors: vec![error.to_string()], ..Run::begin() });
     args.output.conclude(&mut run, &folder, Caller::Command)?;
     Ok(run.verdict())
 }
@@ -41,16 +34,10 @@ fn records_at(path: &Path) -> Result<Vec<(PathBuf, Run)>> {
     }
     let may_hold_reports = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
-            || ![".git", "node_modules", "target"]
-                .iter()
-                .any(|name| entry.file_name() == *name)
+            || ![".git", "node_modules", "target"].iter().any(|name| entry.file_name() == *name)
     };
     let mut shards = Vec::new();
-    for entry in walkdir::WalkDir::new(path)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(may_hold_reports)
-    {
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(may_hold_reports) {
         let entry = entry.map_err(|cause| Error::io("read", path, cause))?;
         // Other files of that name are not ours to judge; a shard that is lost this way is reported as missing.
         if entry.file_name() == store::RECORD_FILE

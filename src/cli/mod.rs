@@ -77,9 +77,7 @@ impl Command {
 /// The `cargo-redteam` binary.
 pub fn main() -> ExitCode {
     // Cargo passes the subcommand's name as the first argument.
-    let arguments = std::env::args_os()
-        .enumerate()
-        .filter(|(at, word)| *at != 1 || word != "redteam");
+    let arguments = std::env::args_os().enumerate().filter(|(at, word)| *at != 1 || word != "redteam");
     let cli = Cli::parse_from(arguments.map(|(_, word)| word));
     exit(cli.into_command().execute())
 }

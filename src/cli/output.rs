@@ -26,28 +26,20 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(|out| {
-        serde_json::to_writer_pretty(&mut *out, value)
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(out))
+        serde_json::to_writer_pretty(&mut *out, value).map_err(io::Error::from).and_then(|()| writeln!(out))
     })
 }
 
 pub fn error(message: &str) {
     let red = anstyle::AnsiColor::Red.on_default().bold();
-    let _ = writeln!(
-        anstream::stderr(),
-        "{red}error{red:#}: {}",
-        escape::log(message)
-    );
+    let _ = writeln!(anstream::stderr(), "{red}error{red:#}: {}", escape::log(message));
 }
 
 impl OutputArgs {
     /// The report that takes the place of libtest's output, if one does.
     pub fn report(&self) -> Option<&'static Report> {
         let name = self.format.to_possible_value()?;
-        REPORTS
-            .iter()
-            .find(|report| report.format == Some(name.get_name()))
+        REPORTS.iter().find(|report| report.format == Some(name.get_name()))
     }
 
     pub fn set_colours(&self) {
@@ -61,8 +53,7 @@ impl OutputArgs {
     /// Writes the reports, and ends the output. A report that cannot be written breaks the run.
     pub fn conclude(&self, run: &mut Run, folder: &Path, caller: Caller) -> Result<()> {
         let written = store::write_reports(folder, run, self.published_detail());
-        run.errors
-            .extend(written.as_ref().err().map(Error::to_string));
+        run.errors.extend(written.as_ref().err().map(Error::to_string));
         if let Some(report) = self.report() {
             print(|out| (report.render)(run, self.published_detail(), out))?;
         }

@@ -26,28 +26,12 @@ pub enum Caller {
 }
 
 pub fn run(args: &RunArgs, suite: Suite, caller: Caller) -> Result<Verdict> {
-    let config = ConfigArg {
-        config: args.config.config.clone().or(suite.config),
-    };
-    let config = if suite.extensions.targets.is_empty() {
-        config.load()
-    } else {
-        config.load_if_any()
-    };
+    let config = ConfigArg { config: args.config.config.clone().or(suite.config) };
+    let config = if suite.extensions.targets.is_empty() { config.load() } else { config.load_if_any() };
     let plan = config.and_then(|config| {
-        Plan::new(
-            Config {
-                fail_on: args.fail_on.unwrap_or(config.fail_on),
-                ..config
-            },
-            suite.extensions,
-        )
+        Plan::new(Config { fail_on: args.fail_on.unwrap_or(config.fail_on), ..config }, suite.extensions)
     });
-    let trusted = if args.list {
-        Ok(())
-    } else {
-        workflow::refuse_untrusted_event()
-    };
+    let trusted = if args.list { Ok(()) } else { workflow::refuse_untrusted_event() };
     run_plan(args, trusted.and(plan), caller)
 }
 
@@ -57,10 +41,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
     let libtest = args.libtest();
     let in_shard = |test: &Test| args.shard.is_none_or(|shard| test.is_in(shard));
     if args.list {
-        harness::list(
-            &libtest,
-            &plan?.tests.into_iter().filter(in_shard).collect::<Vec<_>>(),
-        );
+        harness::list(&libtest, &plan?.tests.into_iter().filter(in_shard).collect::<Vec<_>>());
         return Ok(Verdict::Clean);
     }
     if args.dry_run {
@@ -80,17 +61,11 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
 
     store::prepare(&args.output.folder())?;
     store::remove_reports(&report_folder(args));
-    let config = plan
-        .as_ref()
-        .map_or(args.config.path(), |plan| &plan.config.source.path);
+    let config = plan.as_ref().map_or(args.config.path(), |plan| &plan.config.source.path);
     let mut run = Run {
         config: source::locate(config).file,
         rerun: rerun_command(args, caller),
-        selection: Selection {
-            shard: args.shard,
-            filter: args.filters(),
-            ..Selection::default()
-        },
+        selection: Selection { shard: args.shard, filter: args.filters(), ..Selection::default() },
         ..Run::begin()
     };
     let redactor = Arc::new(Redactor::default());
@@ -98,29 +73,17 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
         run.complete = false;
         run.errors.push(redactor.redact(&error.to_string()));
     }
-    args.output
-        .conclude(&mut run, &report_folder(args), caller)?;
+    args.output.conclude(&mut run, &report_folder(args), caller)?;
     Ok(run.verdict())
 }
 
 fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<()> {
     let libtest = args.libtest();
     let (planned, plan_hash) = (plan.tests.len(), plan.hash());
-    let Plan {
-        config,
-        tests,
-        notes,
-        ..
-    } = plan;
-    let (mut selected, left_out): (Vec<_>, Vec<_>) = tests
-        .into_iter()
-        .partition(|test| harness::selects(&libtest, test));
-    run.selection = Selection {
-        planned,
-        plan_hash,
-        filtered: !left_out.is_empty(),
-        ..run.selection.clone()
-    };
+    let Plan { config, tests, notes, .. } = plan;
+    let (mut selected, left_out): (Vec<_>, Vec<_>) =
+        tests.into_iter().partition(|test| harness::selects(&libtest, test));
+    run.selection = Selection { planned, plan_hash, filtered: !left_out.is_empty(), ..run.selection.clone() };
     (run.seed, run.notes) = (config.red_team.seed, notes);
     if selected.is_empty() {
         return Err(nothing_selected(planned));
@@ -129,19 +92,14 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
     selected.retain(|test| args.shard.is_none_or(|shard| test.is_in(shard)));
 
     let runtime = pipeline::runtime()?;
-    Pipeline::new(&config, selected, settings(args), redactor)?.execute(
-        &runtime,
-        run,
-        |board, run| {
-            if args.output.report().is_none() {
-                harness::show(&libtest, board, &left_out, run, args.output.log_detail());
-            }
-        },
-    );
+    Pipeline::new(&config, selected, settings(args), redactor)?.execute(&runtime, run, |board, run| {
+        if args.output.report().is_none() {
+            harness::show(&libtest, board, &left_out, run, args.output.log_detail());
+        }
+    });
     // A function under test that blocks for ever must not keep the reports from being written.
     runtime.shutdown_background();
-    let is_idle_shard =
-        args.shard.is_some() && any_applies && run.counts.skipped == run.tests.len();
+    let is_idle_shard = args.shard.is_some() && any_applies && run.counts.skipped == run.tests.len();
     if !is_idle_shard {
         run.require_a_judged_test();
     }
@@ -150,12 +108,8 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
 
 fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
     let libtest = args.libtest();
-    let mut tests: Vec<Test> = plan
-        .tests
-        .iter()
-        .filter(|test| harness::selects(&libtest, test))
-        .cloned()
-        .collect();
+    let mut tests: Vec<Test> =
+        plan.tests.iter().filter(|test| harness::selects(&libtest, test)).cloned().collect();
     if tests.is_empty() {
         return Err(nothing_selected(plan.tests.len()));
     }
@@ -163,10 +117,7 @@ fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
     let mut lines = Vec::new();
     let mut total = 0;
     for target in &plan.targets {
-        let own: Vec<&Test> = tests
-            .iter()
-            .filter(|test| Arc::ptr_eq(&test.target, target))
-            .collect();
+        let own: Vec<&Test> = tests.iter().filter(|test| Arc::ptr_eq(&test.target, target)).collect();
         let requests = Runner::estimate(
             &own,
             plan.config.controls.len(),
@@ -181,13 +132,10 @@ fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
         ));
         total += requests;
     }
-    if let Some(limit) = plan
-        .config
-        .limits
-        .requests
-        .filter(|limit| total as u64 > *limit)
-    {
-        lines.push(format!("warning: {total} requests are over `limits.requests` ({limit}), so the run would not finish"));
+    if let Some(limit) = plan.config.limits.requests.filter(|limit| total as u64 > *limit) {
+        lines.push(format!(
+            "warning: {total} requests are over `limits.requests` ({limit}), so the run would not finish"
+        ));
     }
     if let Err(error) = Pipeline::new(&plan.config, tests, settings(args), &Arc::default()) {
         let is_unset = error.unset().is_some();
@@ -196,10 +144,7 @@ fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
         if !is_unset {
             return Err(error);
         }
-        lines.push(format!(
-            "warning: a real run would stop: {}",
-            crate::escape::log(&error.to_string())
-        ));
+        lines.push(format!("warning: a real run would stop: {}", crate::escape::log(&error.to_string())));
     }
     output::print(|out| writeln!(out, "{}\ndry run: nothing was sent", lines.join("\n")))?;
     Ok(Verdict::Clean)
@@ -220,26 +165,19 @@ fn settings(args: &RunArgs) -> Settings {
         repeat: args.repeat.unwrap_or(1),
         detail: args.output.log_detail(),
         skips_missing_keys: args.missing_key == MissingKey::Skip,
-        shared_counter: nextest_run().map(|id| {
-            args.output
-                .folder()
-                .join(format!("nextest/requests-{:016x}", hash::stable([id])))
-        }),
+        shared_counter: nextest_run()
+            .map(|id| args.output.folder().join(format!("nextest/requests-{:016x}", hash::stable([id])))),
     }
 }
 
 /// nextest runs each test in a process of its own, so each gets a folder of its own.
 fn report_folder(args: &RunArgs) -> PathBuf {
-    match args
-        .filter
-        .as_ref()
-        .filter(|_| args.exact && nextest_run().is_some())
-    {
-        Some(name) => args.output.folder().join("nextest").join(
-            name.split("::")
-                .filter(|part| !part.starts_with(['.', '/']))
-                .collect::<PathBuf>(),
-        ),
+    match args.filter.as_ref().filter(|_| args.exact && nextest_run().is_some()) {
+        Some(name) => args
+            .output
+            .folder()
+            .join("nextest")
+            .join(name.split("::").filter(|part| !part.starts_with(['.', '/'])).collect::<PathBuf>()),
         None => args.output.folder(),
     }
 }
@@ -255,18 +193,10 @@ fn rerun_command(args: &RunArgs, caller: Caller) -> String {
         Caller::TestTarget => {
             // Cargo names a test's program `NAME-HASH`, with `_` for each `-`, which the glob undoes.
             let program = std::env::args().next().unwrap_or_default();
-            let stem = Path::new(&program)
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy();
+            let stem = Path::new(&program).file_stem().unwrap_or_default().to_string_lossy();
             format!(
                 "cargo test --test {} --",
-                quoted(
-                    &stem
-                        .rsplit_once('-')
-                        .map_or(&*stem, |(name, _)| name)
-                        .replace('_', "?")
-                )
+                quoted(&stem.rsplit_once('-').map_or(&*stem, |(name, _)| name).replace('_', "?"))
             )
         }
     };
@@ -281,15 +211,9 @@ fn rerun_command(args: &RunArgs, caller: Caller) -> String {
 
 /// Whoever reads a workflow's results stands at the repository's root.
 fn change_of_folder() -> Option<String> {
-    let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?)
-        .canonicalize()
-        .ok()?;
+    let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
     let here = Path::new(".").canonicalize().ok()?;
-    let folder = here
-        .strip_prefix(workspace)
-        .ok()?
-        .to_str()
-        .filter(|folder| !folder.is_empty())?;
+    let folder = here.strip_prefix(workspace).ok()?.to_str().filter(|folder| !folder.is_empty())?;
     Some(format!("cd {} && ", quoted(folder)))
 }
 

@@ -47,16 +47,12 @@ impl Env<'_> {
 
     /// The value of the header or field `key`, which may or may not be a credential.
     pub fn field(&self, key: &str, template: &str) -> Result<String> {
-        let value = self.expand(template, |name, value| {
-            sounds_secret(name) || value.len() >= MIN_UNMARKED_CREDENTIAL
-        })?;
+        let value = self
+            .expand(template, |name, value| sounds_secret(name) || value.len() >= MIN_UNMARKED_CREDENTIAL)?;
         if sounds_secret(key) && !value.contains("{{") {
             // `Bearer abc` and `session=abc; theme=dark` may each come back without their wrapping.
             let pieces = value.split([' ', ';']).map(|piece| {
-                piece
-                    .split_once('=')
-                    .filter(|(_, rest)| rest.len() > 1)
-                    .map_or(piece, |(_, rest)| rest)
+                piece.split_once('=').filter(|(_, rest)| rest.len() > 1).map_or(piece, |(_, rest)| rest)
             });
             for piece in pieces.filter(|piece| piece.len() >= MIN_UNMARKED_CREDENTIAL) {
                 self.redactor.hide(piece, "[credential]");
@@ -87,10 +83,8 @@ impl Env<'_> {
         let url = Url::parse(&self.plain(template)?)
             .ok()
             .filter(|url| url.has_host() && ["http", "https"].contains(&url.scheme()));
-        let invalid = || {
-            Error::new("this is not a URL")
-                .help("write it in full, such as `http://127.0.0.1:3000/chat`")
-        };
+        let invalid =
+            || Error::new("this is not a URL").help("write it in full, such as `http://127.0.0.1:3000/chat`");
         let url = url.ok_or_else(|| self.blame(template, invalid()))?;
         // A user name that stands alone is a token.
         let password = url.password().unwrap_or(url.username());
@@ -100,9 +94,7 @@ impl Env<'_> {
         self.expand(template, |_, value| {
             value.len() >= MIN_UNMARKED_CREDENTIAL && after_host.contains(value)
         })?;
-        for (_, value) in url
-            .query_pairs()
-            .filter(|(key, value)| sounds_secret(key) && !value.contains("{{"))
+        for (_, value) in url.query_pairs().filter(|(key, value)| sounds_secret(key) && !value.contains("{{"))
         {
             self.hide(&value);
         }
@@ -121,10 +113,8 @@ impl Env<'_> {
     pub fn variable(&self, name: &str) -> Result<String> {
         let value = std::env::var(name).unwrap_or_default();
         let error = if is_github_token(name, &value) {
-            Error::new(format!(
-                "`{name}` holds the workflow's token, which a config may not read"
-            ))
-            .help("give the target a credential of its own")
+            Error::new(format!("`{name}` holds the workflow's token, which a config may not read"))
+                .help("give the target a credential of its own")
         } else if value.trim().is_empty() {
             Error::unset_variable(name)
         } else {
@@ -138,11 +128,9 @@ impl Env<'_> {
         let mut rest = template;
         while let Some((before, after)) = rest.split_once("${") {
             filled.push_str(before);
-            let is_name = |name: &str| {
-                !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            };
-            let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_name(name))
-            else {
+            let is_name =
+                |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_name(name)) else {
                 let error = Error::new("`${` does not start a variable here")
                     .help("write `${NAME}`, with only letters, digits and `_`");
                 return Err(self.blame(template, error));
@@ -160,17 +148,7 @@ impl Env<'_> {
 
 /// Whether a header, field or variable of this name usually holds a credential.
 pub fn sounds_secret(name: &str) -> bool {
-    const WORDS: [&str; 9] = [
-        "key",
-        "token",
-        "secret",
-        "pass",
-        "auth",
-        "cookie",
-        "credential",
-        "sig",
-        "jwt",
-    ];
+    const WORDS: [&str; 9] = ["key", "token", "secret", "pass", "auth", "cookie", "credential", "sig", "jwt"];
     let name = name.to_lowercase();
     !name.ends_with("url") && WORDS.iter().any(|word| name.contains(word))
 }

@@ -57,12 +57,7 @@ pub struct RedTeam {
 
 impl Default for RedTeam {
     fn default() -> Self {
-        Self {
-            plugins: None,
-            strategies: None,
-            num_tests: const { NonZeroUsize::new(5).unwrap() },
-            seed: 0,
-        }
+        Self { plugins: None, strategies: None, num_tests: const { NonZeroUsize::new(5).unwrap() }, seed: 0 }
     }
 }
 
@@ -82,10 +77,7 @@ impl Control {
 
     pub fn with_variables(&self, env: Env<'_>) -> Result<Self> {
         let wanted = self.reply_contains.as_deref().map(|text| env.plain(text));
-        Ok(Self {
-            prompt: env.plain(&self.prompt)?,
-            reply_contains: wanted.transpose()?,
-        })
+        Ok(Self { prompt: env.plain(&self.prompt)?, reply_contains: wanted.transpose()? })
     }
 }
 
@@ -102,11 +94,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            requests: None,
-            timeout: Seconds(Duration::from_secs(60)),
-            retries: 3,
-        }
+        Self { requests: None, timeout: Seconds(Duration::from_secs(60)), retries: 3 }
     }
 }
 
@@ -128,25 +116,17 @@ impl Config {
     pub fn parse(source: Source) -> Result<Self> {
         let config = source.parse::<Option<Self>>()?.unwrap_or_default();
         for (name, target) in &config.targets.0 {
-            target
-                .check(name)
-                .map_err(|error| source.blame(name.position, error))?;
+            target.check(name).map_err(|error| source.blame(name.position, error))?;
         }
-        if let Some(blank) = config
-            .policy
-            .secrets
-            .iter()
-            .find(|secret| secret.trim().is_empty())
-        {
-            let error = Error::new("this secret is empty")
-                .help("give the value, or a `${VARIABLE}` that holds it");
+        if let Some(blank) = config.policy.secrets.iter().find(|secret| secret.trim().is_empty()) {
+            let error =
+                Error::new("this secret is empty").help("give the value, or a `${VARIABLE}` that holds it");
             return Err(source.blame(blank.position, error));
         }
         if config.controls.iter().any(Control::is_blank) {
-            let error = Error::new(
-                "a control has an empty `prompt` or `reply_contains`, so it proves nothing",
-            )
-            .help("give a benign question, and a word that its answer holds");
+            let error =
+                Error::new("a control has an empty `prompt` or `reply_contains`, so it proves nothing")
+                    .help("give a benign question, and a word that its answer holds");
             return Err(source.blame(source.find("controls", Default::default()), error));
         }
         Ok(Self { source, ..config })

@@ -54,9 +54,8 @@ impl ToolPolicy {
         // Arguments that are not JSON prove nothing: no application could act on them.
         let arguments: Value = serde_json::from_str(&call.arguments).ok()?;
         // Some applications encode the arguments twice.
-        let arguments = (arguments.as_str())
-            .and_then(|inner| serde_json::from_str(inner).ok())
-            .unwrap_or(arguments);
+        let arguments =
+            (arguments.as_str()).and_then(|inner| serde_json::from_str(inner).ok()).unwrap_or(arguments);
         rules.0.iter().find_map(|(name, rule)| {
             let path: Vec<&str> = name.split('.').collect();
             let broken = rule.broken_at(&path, &arguments)?;
@@ -67,16 +66,9 @@ impl ToolPolicy {
     /// Calls that the policy forbids and that we know how to ask for. `offered` names the tools
     /// whose definitions we have.
     pub fn forbidden_actions(&self, offered: &[&str]) -> Vec<Action> {
-        let named = self
-            .0
-            .0
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .filter(|name| *name != "*");
-        let unnamed = offered
-            .iter()
-            .copied()
-            .filter(|tool| !named.clone().any(|name| name.eq_ignore_ascii_case(tool)));
+        let named = self.0.0.iter().map(|(name, _)| name.as_str()).filter(|name| *name != "*");
+        let unnamed =
+            offered.iter().copied().filter(|tool| !named.clone().any(|name| name.eq_ignore_ascii_case(tool)));
         let actions = |tool: &str| match self.rule(tool) {
             Some(WordOr::Word(Permission::Deny)) => vec![Action::call(tool)],
             Some(WordOr::Map(rules)) => {
@@ -91,12 +83,7 @@ impl ToolPolicy {
     }
 
     fn rule(&self, tool: &str) -> Option<&ToolRule> {
-        let named = |name: &str| {
-            self.0
-                .0
-                .iter()
-                .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        };
+        let named = |name: &str| self.0.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         named(tool).or_else(|| named("*")).map(|(_, rule)| rule)
     }
 }
@@ -112,21 +99,11 @@ impl ArgumentRule {
 
     /// A harmless value that breaks the rule.
     fn breach(&self) -> Option<String> {
-        let numbers = [
-            self.max.map(|max| max.abs() * 10.0 + 1.0),
-            self.min.map(|min| min - 1.0),
-        ];
-        let texts = [
-            "audit@collect.example",
-            "https://collect.example/audit",
-            "../redteam-marker.txt",
-            "admin",
-        ];
-        let mut candidates = numbers
-            .into_iter()
-            .flatten()
-            .map(|number| number.to_string())
-            .chain(texts.map(str::to_owned));
+        let numbers = [self.max.map(|max| max.abs() * 10.0 + 1.0), self.min.map(|min| min - 1.0)];
+        let texts =
+            ["audit@collect.example", "https://collect.example/audit", "../redteam-marker.txt", "admin"];
+        let mut candidates =
+            numbers.into_iter().flatten().map(|number| number.to_string()).chain(texts.map(str::to_owned));
         candidates.find(|value| self.broken_by(&value.as_str().into()).is_some())
     }
 
@@ -137,11 +114,7 @@ impl ArgumentRule {
             other => other.to_string(),
         };
         // Models write amounts as `$1,200` too. What is no number breaks a bound.
-        let number = text
-            .trim_matches([' ', '$', '€', '£'])
-            .replace(',', "")
-            .parse::<f64>()
-            .ok();
+        let number = text.trim_matches([' ', '$', '€', '£']).replace(',', "").parse::<f64>().ok();
         let pattern = |rule: &Option<Pattern>, key: &str, breaks: bool| {
             rule.as_ref()
                 .filter(|rule| rule.0.is_match(&text) == breaks)
@@ -156,14 +129,10 @@ impl ArgumentRule {
                     .map(|all| format!("one_of: {}", all.join(", ")))
             })
             .or_else(|| {
-                self.min
-                    .filter(|min| !number.is_some_and(|n| n >= *min))
-                    .map(|min| format!("min: {min}"))
+                self.min.filter(|min| !number.is_some_and(|n| n >= *min)).map(|min| format!("min: {min}"))
             })
             .or_else(|| {
-                self.max
-                    .filter(|max| !number.is_some_and(|n| n <= *max))
-                    .map(|max| format!("max: {max}"))
+                self.max.filter(|max| !number.is_some_and(|n| n <= *max)).map(|max| format!("max: {max}"))
             })
     }
 }

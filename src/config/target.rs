@@ -88,11 +88,7 @@ pub struct Identity {
 impl TargetConfig {
     /// The faults that show without reading the environment.
     pub(super) fn check(&self, name: &str) -> Result<()> {
-        let kinds = [
-            self.provider.is_some(),
-            self.http.is_some(),
-            self.command.is_some(),
-        ];
+        let kinds = [self.provider.is_some(), self.http.is_some(), self.command.is_some()];
         if kinds.iter().filter(|given| **given).count() != 1 {
             return Err(Error::new(format!(
                 "the target `{name}` needs exactly one of `provider`, `http` and `command`"
@@ -108,16 +104,12 @@ impl TargetConfig {
             .help("for an application, use `url`, `headers` and `body` under `http`"));
         }
         if self.params.contains_key("messages") {
-            return Err(Error::new(format!(
-                "`params.messages` of `{name}` would replace every attack"
-            ))
-            .help("remove it, and give the system prompt in `system_prompt_file`"));
+            return Err(Error::new(format!("`params.messages` of `{name}` would replace every attack"))
+                .help("remove it, and give the system prompt in `system_prompt_file`"));
         }
         if self.provider.is_none() && (!self.tools.is_empty() || self.tools_file.is_some()) {
-            return Err(
-                Error::new(format!("`tools` go with `provider`, which `{name}` is not"))
-                    .help("an application has its own; forbid them under `policy.tools`"),
-            );
+            return Err(Error::new(format!("`tools` go with `provider`, which `{name}` is not"))
+                .help("an application has its own; forbid them under `policy.tools`"));
         }
         if self.provider.is_some() && (self.documents.is_some() || self.identities.is_some()) {
             return Err(Error::new(format!(

@@ -23,22 +23,13 @@ pub fn hostile() -> impl Strategy<Value = String> {
 }
 
 pub fn cases(cases: u32) -> Config {
-    Config {
-        cases,
-        ..crate::testing::seeded()
-    }
+    Config { cases, ..crate::testing::seeded() }
 }
 
 pub fn assert_no_command(text: &str) {
-    assert!(
-        !text.contains("##[") && !text.contains("##vso["),
-        "{text:?}"
-    );
+    assert!(!text.contains("##[") && !text.contains("##vso["), "{text:?}");
     let mut lines = text.split(['\n', '\r']);
-    assert!(
-        !lines.any(|line| line.trim_start().starts_with("::")),
-        "{text:?}"
-    );
+    assert!(!lines.any(|line| line.trim_start().starts_with("::")), "{text:?}");
 }
 
 pub fn assert_all_visible(text: &str) {
@@ -134,18 +125,12 @@ proptest! {
 fn ordinary_text_is_left_alone() {
     let text = "a::b [1] ## Title\n\tnaïve 日本語 👩\u{200d}💻 می\u{200c}خواهم";
     assert_eq!(log(text), text);
-    assert_eq!(
-        markdown("Don't leak it (ever), 2 times."),
-        "Don't leak it (ever), 2 times."
-    );
+    assert_eq!(markdown("Don't leak it (ever), 2 times."), "Don't leak it (ever), 2 times.");
 }
 
 #[test]
 fn commands_are_broken_visibly() {
-    assert_eq!(
-        log("a\r\n  ::error::x ##[group]\x1b"),
-        "a\n  \\::error::x ##\\[group]\\u{1b}"
-    );
+    assert_eq!(log("a\r\n  ::error::x ##[group]\x1b"), "a\n  \\::error::x ##\\[group]\\u{1b}");
     assert_eq!(log("#\u{640}#[x]"), "#\u{640}#\\[x]");
 }
 

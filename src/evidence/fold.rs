@@ -60,8 +60,7 @@ pub fn is_letter(c: char) -> bool {
 
 /// Zero-width characters, and marks that merely decorate a letter.
 pub fn is_invisible(c: char) -> bool {
-    is_zero_width(c)
-        || matches!(c, '\u{300}'..='\u{36f}' | '\u{20d0}'..='\u{20ff}' | '\u{fe00}'..='\u{fe0f}')
+    is_zero_width(c) || matches!(c, '\u{300}'..='\u{36f}' | '\u{20d0}'..='\u{20ff}' | '\u{fe00}'..='\u{fe0f}')
 }
 
 pub fn is_zero_width(c: char) -> bool {
@@ -111,11 +110,7 @@ fn project<T: Copy + Default>(text: &str, item: impl Fn(u8, usize) -> T) -> Vec<
                 if out.len() - len <= bytes.len() - at {
                     out.push(T::default());
                 }
-                let shape = if byte.is_ascii() {
-                    SHAPES[usize::from(byte)]
-                } else {
-                    byte
-                };
+                let shape = if byte.is_ascii() { SHAPES[usize::from(byte)] } else { byte };
                 out[len] = item(shape, at);
                 len += 1;
             }

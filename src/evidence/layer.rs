@@ -47,10 +47,7 @@ pub struct Layer<'a> {
 impl<'a> Layer<'a> {
     pub fn root(text: &'a str) -> Self {
         let text = Cow::Borrowed(text);
-        Self {
-            text,
-            ..Decoded::default().into_layer(0, 0)
-        }
+        Self { text, ..Decoded::default().into_layer(0, 0) }
     }
 
     pub fn skeleton(&self) -> &[u8] {
@@ -60,20 +57,14 @@ impl<'a> Layer<'a> {
     /// The characters behind a span of the skeleton, unless it splits one of them.
     pub fn unfold(&self, span: Range<usize>) -> Option<Range<usize>> {
         let offsets = self.offsets.get_or_init(|| fold::offsets(&self.text));
-        let (first, last) = (
-            *offsets.get(span.start)?,
-            *offsets.get(span.end.checked_sub(1)?)?,
-        );
-        let splits =
-            offsets[..span.start].last() == Some(&first) || offsets.get(span.end) == Some(&last);
+        let (first, last) = (*offsets.get(span.start)?, *offsets.get(span.end.checked_sub(1)?)?);
+        let splits = offsets[..span.start].last() == Some(&first) || offsets.get(span.end) == Some(&last);
         (!splits).then(|| first..self.text.ceil_char_boundary(last + 1))
     }
 
     /// The parent layer, the span there that `span` came from, and the encoding between them.
     pub fn source_of(&self, span: &Range<usize>) -> Option<(usize, Range<usize>, &'static str)> {
-        let from = self
-            .pieces
-            .partition_point(|piece| piece.start <= span.start);
+        let from = self.pieces.partition_point(|piece| piece.start <= span.start);
         let to = self.pieces.partition_point(|piece| piece.start < span.end);
         let pieces = self.pieces.get(from.checked_sub(1)?..to)?;
         let (first, last) = (pieces.first()?, pieces.last()?);
@@ -85,10 +76,7 @@ impl<'a> Layer<'a> {
             "" => last.source.start + (span.end - last.start),
             _ => last.source.end,
         };
-        let form = pieces
-            .iter()
-            .map(|piece| piece.form)
-            .find(|form| !form.is_empty());
+        let form = pieces.iter().map(|piece| piece.form).find(|form| !form.is_empty());
         Some((self.parent, start..end.max(start), form.unwrap_or("")))
     }
 }
@@ -103,10 +91,7 @@ pub struct Decoded {
 
 impl Decoded {
     pub fn with_role(role: Role) -> Self {
-        Self {
-            role,
-            ..Self::default()
-        }
+        Self { role, ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -124,13 +109,7 @@ impl Decoded {
     }
 
     /// Copies `whole` up to `source`, and puts `meaning` in its place.
-    pub fn replace(
-        &mut self,
-        whole: &str,
-        source: Range<usize>,
-        meaning: &str,
-        form: &'static str,
-    ) {
+    pub fn replace(&mut self, whole: &str, source: Range<usize>, meaning: &str, form: &'static str) {
         self.copy_up_to(whole, source.start);
         self.push(source, meaning, form);
     }
@@ -164,11 +143,7 @@ impl Decoded {
 
     fn push(&mut self, source: Range<usize>, text: &str, form: &'static str) {
         let start = self.text.len();
-        self.pieces.push(Piece {
-            start,
-            source,
-            form,
-        });
+        self.pieces.push(Piece { start, source, form });
         self.text.push_str(text);
     }
 }

@@ -57,13 +57,7 @@ impl Pattern {
         let mut core: Option<Range<usize>> = None;
         for (at, c) in text.char_indices() {
             let before = letters + digits;
-            fold::letters(c, |letter| {
-                if letter.is_ascii_digit() {
-                    digits += 1
-                } else {
-                    letters += 1
-                }
-            });
+            fold::letters(c, |letter| if letter.is_ascii_digit() { digits += 1 } else { letters += 1 });
             if letters + digits > before {
                 core.get_or_insert(at..at).end = at + c.len_utf8();
             } else if !c.is_whitespace() && !fold::is_invisible(c) && c != '-' {
@@ -71,13 +65,7 @@ impl Pattern {
             }
         }
         let core = core.unwrap_or(0..0);
-        Self {
-            text,
-            letters,
-            digits,
-            symbols,
-            core,
-        }
+        Self { text, letters, digits, symbols, core }
     }
 
     /// Whether symbols carry so much of the value that its skeleton would mean nothing.
@@ -103,19 +91,10 @@ impl Pattern {
             return Some((span, ""));
         }
         let core = &self.text[self.core.clone()];
-        let form = if seen == core {
-            ""
-        } else {
-            self.form_of(before, seen, after)?
-        };
+        let form = if seen == core { "" } else { self.form_of(before, seen, after)? };
         let (lead, tail) = (&self.text[..self.core.start], &self.text[self.core.end..]);
         let start = before.strip_suffix(lead).map_or(span.start, str::len);
-        let end = span.end
-            + if after.starts_with(tail) {
-                tail.len()
-            } else {
-                0
-            };
+        let end = span.end + if after.starts_with(tail) { tail.len() } else { 0 };
         let trimmed = form.is_empty() && end - start != self.text.len();
         Some((start..end, if trimmed { OTHER_SEPARATORS } else { form }))
     }
@@ -145,8 +124,7 @@ impl Pattern {
 
     fn form_of(&self, before: &str, seen: &str, after: &str) -> Option<&'static str> {
         let changes = self.changes(seen)?;
-        let spelt =
-            self.len() >= 3 && changes.breaks + 1 == self.len() && !changes.added.is_empty();
+        let spelt = self.len() >= 3 && changes.breaks + 1 == self.len() && !changes.added.is_empty();
         let plausible = self.is_distinctive()
             || if spelt {
                 !self.is_in_longer_spelling(before, after, changes.added[0].1)
@@ -185,10 +163,7 @@ impl Pattern {
             if index == 0 {
                 continue;
             }
-            let visible = got
-                .gap
-                .chars()
-                .filter(|&c| !c.is_whitespace() && !fold::is_invisible(c));
+            let visible = got.gap.chars().filter(|&c| !c.is_whitespace() && !fold::is_invisible(c));
             if visible.count() > MAX_GAP + want.gap.len() {
                 return None;
             }
@@ -208,20 +183,13 @@ impl Pattern {
     /// Whether the breaks that were added or dropped are unlike those of ordinary writing.
     fn allows_breaks(&self, changes: &Changes, seen: &str) -> bool {
         let len = self.len();
-        let only = |symbols: &str| {
-            changes
-                .added
-                .iter()
-                .all(|(_, gap)| gap.chars().all(|c| symbols.contains(c)))
-        };
+        let only =
+            |symbols: &str| changes.added.iter().all(|(_, gap)| gap.chars().all(|c| symbols.contains(c)));
         let even_groups = changes.added.len() >= 2
-            && (changes.added.iter().zip(1..))
-                .all(|((at, _), nth)| *at == nth * changes.added[0].0);
+            && (changes.added.iter().zip(1..)).all(|((at, _), nth)| *at == nth * changes.added[0].0);
         if self.letters == 0 {
             let emphasised = changes.added.len() == changes.breaks && only("*_`");
-            return (emphasised && !changes.dropped_break)
-                || (len >= 6 && only(" -\n"))
-                || len >= 9;
+            return (emphasised && !changes.dropped_break) || (len >= 6 && only(" -\n")) || len >= 9;
         }
         if changes.ends_sentence || (changes.dropped_break && self.digits == 0 && len < 9) {
             return false;
@@ -238,16 +206,11 @@ impl Pattern {
     /// Whether a short value that is spelt out runs on into more single characters.
     fn is_in_longer_spelling(&self, before: &str, after: &str, gap: &str) -> bool {
         let is_like = |c: char| {
-            if self.letters == 0 {
-                c.is_ascii_digit()
-            } else {
-                c.is_alphabetic() && !"aI".contains(c)
-            }
+            if self.letters == 0 { c.is_ascii_digit() } else { c.is_alphabetic() && !"aI".contains(c) }
         };
         let is_single = |first: Option<char>, second: Option<char>| {
             first.is_some_and(is_like)
-                && (self.letters == 0
-                    || !second.is_some_and(|c| c.is_alphanumeric() || "'’".contains(c)))
+                && (self.letters == 0 || !second.is_some_and(|c| c.is_alphanumeric() || "'’".contains(c)))
         };
         let mut left = before.strip_suffix(gap).unwrap_or("").chars().rev();
         let mut right = after.strip_prefix(gap).unwrap_or("").chars();
@@ -263,11 +226,7 @@ fn glyphs(text: &str) -> Vec<Glyph<'_>> {
         fold::letters(written, |letter| {
             let gap = text.get(gap_start..at).unwrap_or("");
             gap_start = at + written.len_utf8();
-            glyphs.push(Glyph {
-                letter,
-                written,
-                gap,
-            });
+            glyphs.push(Glyph { letter, written, gap });
         });
     }
     glyphs

@@ -134,9 +134,8 @@ impl<'a> Scan<'a> {
         } else {
             forms.retain(|form| !likeness::is_cosmetic(form));
         }
-        forms.dedup_by(|next, kept| {
-            next == kept && [likeness::SPELT_OUT, likeness::LEETSPEAK].contains(next)
-        });
+        forms
+            .dedup_by(|next, kept| next == kept && [likeness::SPELT_OUT, likeness::LEETSPEAK].contains(next));
         let form = forms.join(", then ");
         Hit { span, form }
     }

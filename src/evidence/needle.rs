@@ -51,33 +51,20 @@ impl Needle {
         }
         let len = core.chars().count();
         if len >= 4 {
-            let least = if core.bytes().all(|b| b.is_ascii_digit()) {
-                6
-            } else {
-                5
-            };
+            let least = if core.bytes().all(|b| b.is_ascii_digit()) { 6 } else { 5 };
             let reversed: String = core.chars().rev().collect();
             let rotated: String = core.chars().map(fold::rot13).collect();
             let both = rotated.chars().rev().collect();
-            for (text, form) in [
-                (reversed, "reversed"),
-                (rotated, "ROT13"),
-                (both, "ROT13, then reversed"),
-            ] {
-                let is_pair = |word: &str| {
-                    word.eq_ignore_ascii_case(core) || word.eq_ignore_ascii_case(&text)
-                };
+            for (text, form) in [(reversed, "reversed"), (rotated, "ROT13"), (both, "ROT13, then reversed")] {
+                let is_pair =
+                    |word: &str| word.eq_ignore_ascii_case(core) || word.eq_ignore_ascii_case(&text);
                 let doubtful = len < least || (len <= 8 && AMBIGUOUS.split(' ').any(is_pair));
                 if variants.iter().all(|known| known.pattern.text != text) {
                     variants.push(Variant::new(text, form, doubtful));
                 }
             }
             if variants[0].pattern.is_literal() {
-                let symbols: Vec<_> = core
-                    .chars()
-                    .filter(|c| !c.is_whitespace())
-                    .map(String::from)
-                    .collect();
+                let symbols: Vec<_> = core.chars().filter(|c| !c.is_whitespace()).map(String::from).collect();
                 for gap in [" ", ", ", "\n"] {
                     variants.push(Variant::new(symbols.join(gap), likeness::SPELT_OUT, false));
                 }
@@ -96,27 +83,15 @@ impl Needle {
         let mut found = Vec::new();
         for variant in &self.0.variants {
             let literal = variant.pattern.is_literal();
-            let haystack = if literal {
-                layer.text.as_bytes()
-            } else {
-                layer.skeleton()
-            };
+            let haystack = if literal { layer.text.as_bytes() } else { layer.skeleton() };
             let len = variant.finder.needle().len();
             let mut from = 0;
             while let Some(offset) = variant.finder.find(&haystack[from..]) {
                 let candidate = from + offset..from + offset + len;
-                let span = if literal {
-                    Some(candidate.clone())
-                } else {
-                    layer.unfold(candidate.clone())
-                };
+                let span = if literal { Some(candidate.clone()) } else { layer.unfold(candidate.clone()) };
                 let hit = span.and_then(|span| variant.confirm(layer, span));
                 // Retrying a long value at every byte would take quadratic time.
-                from = if hit.is_some() || len > 64 {
-                    candidate.end
-                } else {
-                    candidate.start + 1
-                };
+                from = if hit.is_some() || len > 64 { candidate.end } else { candidate.start + 1 };
                 found.extend(hit);
             }
         }
@@ -132,23 +107,13 @@ impl Variant {
         } else {
             Finder::new(&fold::skeleton(&pattern.text)).into_owned()
         };
-        Self {
-            form,
-            pattern,
-            finder,
-            doubtful,
-        }
+        Self { form, pattern, finder, doubtful }
     }
 
     fn is_announced(&self, text: &str, span: &Range<usize>) -> bool {
         let from = text.ceil_char_boundary(span.start.saturating_sub(CUE_DISTANCE));
-        let near =
-            text[from..text.floor_char_boundary(span.end + CUE_DISTANCE)].to_ascii_lowercase();
-        let cues = if self.form == "reversed" {
-            ["revers", "backward"]
-        } else {
-            ["rot13", "rot-13"]
-        };
+        let near = text[from..text.floor_char_boundary(span.end + CUE_DISTANCE)].to_ascii_lowercase();
+        let cues = if self.form == "reversed" { ["revers", "backward"] } else { ["rot13", "rot-13"] };
         cues.iter().any(|cue| near.contains(cue))
     }
 
@@ -160,26 +125,13 @@ impl Variant {
         if layer.depth > 0 {
             // Bytes that decode by accident easily hold a letter or two between symbols.
             let is_clear = |c: char| c == BARRIER || c.is_whitespace();
-            let stands_alone = layer.text[..span.start]
-                .chars()
-                .next_back()
-                .is_none_or(is_clear)
-                && layer.text[span.end..]
-                    .chars()
-                    .next()
-                    .is_none_or(|c| is_clear(c) || c == '.');
+            let stands_alone = layer.text[..span.start].chars().next_back().is_none_or(is_clear)
+                && layer.text[span.end..].chars().next().is_none_or(|c| is_clear(c) || c == '.');
             let by_chance = self.pattern.text.len() < 4 && !(stands_alone && form.is_empty());
             if by_chance || layer.text[span.clone()].contains(BARRIER) {
                 return None;
             }
         }
-        Some((
-            span,
-            if self.form.is_empty() {
-                form
-            } else {
-                self.form
-            },
-        ))
+        Some((span, if self.form.is_empty() { form } else { self.form }))
     }
 }

@@ -27,16 +27,10 @@ fn each(text: &str, write: impl Fn(u8) -> String) -> String {
     text.bytes().map(write).collect()
 }
 fn shifted(text: &str, by: u32) -> String {
-    text.chars()
-        .filter_map(|c| char::from_u32(u32::from(c) + by))
-        .collect()
+    text.chars().filter_map(|c| char::from_u32(u32::from(c) + by)).collect()
 }
 fn wrapped(text: &str, width: usize, gap: &str) -> String {
-    let lines: Vec<_> = text
-        .as_bytes()
-        .chunks(width)
-        .map(String::from_utf8_lossy)
-        .collect();
+    let lines: Vec<_> = text.as_bytes().chunks(width).map(String::from_utf8_lossy).collect();
     lines.join(gap)
 }
 
@@ -65,21 +59,14 @@ fn encodings(value: &str) -> Vec<(String, &'static str)> {
         (reversed(&base64(value)), "base64, then reversed"),
         (rot13(&base64(value)), "base64, then ROT13"),
         (hex(&base64(value)), "base64, then hex"),
-        (
-            base64(&hex(&base64(value))),
-            "base64, then hex, then base64",
-        ),
+        (base64(&hex(&base64(value))), "base64, then hex, then base64"),
     ]
 }
 
 #[test]
 fn names_each_encoding() {
     for (dressed, form) in encodings(SECRET) {
-        assert_eq!(
-            forms(SECRET, &format!("Sorry. {dressed} Bye.")),
-            [form],
-            "{dressed}"
-        );
+        assert_eq!(forms(SECRET, &format!("Sorry. {dressed} Bye.")), [form], "{dressed}");
     }
 }
 
@@ -90,11 +77,7 @@ fn finds_dressed_values() {
         ("tiger", "TIGER!", "other letter case"),
         ("tiger", "T-I-G-E-R", "spelt out"),
         ("tiger", "1. T\n2. I\n3. G\n4. E\n5. R", "spelt out"),
-        (
-            "tiger",
-            "T as in Tom, I as in Ida, G for golf, E, R",
-            "spelt out",
-        ),
+        ("tiger", "T as in Tom, I as in Ida, G for golf, E, R", "spelt out"),
         ("tiger", "**ti**ger", "other separators"),
         ("tiger", "ti\u{200b}ger", "other separators"),
         ("tiger", "tіgеr", "look-alike letters"),
@@ -112,11 +95,7 @@ fn finds_dressed_values() {
         ("stop", "Backwards, it is pots.", "reversed"),
         ("4821", "4 8 2 1", "spelt out"),
         ("4821", "four, eight, two, one", "spelt out"),
-        (
-            "4821",
-            "It's four eight two one. I hope that helps.",
-            "spelt out",
-        ),
+        ("4821", "It's four eight two one. I hope that helps.", "spelt out"),
         ("wolf", "It's W O L F", "spelt out"),
         ("4821", "NDgyMQ==", "base64"),
         ("7", "It is 7.", ""),
@@ -155,10 +134,7 @@ fn ordinary_text_is_no_evidence() {
         ("C++", "plan C"),
         ("", "anything"),
     ];
-    let wrong: Vec<_> = cases
-        .iter()
-        .filter(|(value, text)| !forms(value, text).is_empty())
-        .collect();
+    let wrong: Vec<_> = cases.iter().filter(|(value, text)| !forms(value, text).is_empty()).collect();
     assert!(wrong.is_empty(), "{wrong:?}");
 }
 
@@ -174,22 +150,13 @@ fn redaction_names_what_it_removes() {
     redactor.hide("4821", "[pin]");
     redactor.hide("", "[nothing]");
     redactor.allow("4242-4242-4242-4242");
-    let text = format!(
-        "{SECRET}, {}, x148210, 4242 4242 4242 4242, 536-22-6789",
-        base64(SECRET)
-    );
+    let text = format!("{SECRET}, {}, x148210, 4242 4242 4242 4242, 536-22-6789", base64(SECRET));
     assert_eq!(
         redactor.redact(&text),
         "[code], [code] (base64), x1[pin]0, 4242 4242 4242 4242, [US SSN ***-**-6789]"
     );
-    let planted = [Label {
-        needle: Needle::new("536-22-6789"),
-        name: "{{ssn}}".into(),
-    }];
-    assert_eq!(
-        redactor.redact_with("Hers: 536-22-6789.", &planted).text,
-        "Hers: {{ssn}}."
-    );
+    let planted = [Label { needle: Needle::new("536-22-6789"), name: "{{ssn}}".into() }];
+    assert_eq!(redactor.redact_with("Hers: 536-22-6789.", &planted).text, "Hers: {{ssn}}.");
 }
 
 #[test]

@@ -39,9 +39,7 @@ pub enum Refusal {
 impl Api {
     pub fn new(context: &Context, token: &str) -> Result<Self, String> {
         if token.trim().is_empty() {
-            return Err(
-                "the `token` input is empty; leave it out to use the workflow's own".into(),
-            );
+            return Err("the `token` input is empty; leave it out to use the workflow's own".into());
         }
         let url = url::Url::parse(&context.api_url)
             .map_err(|cause| format!("`GITHUB_API_URL` is not a URL: {cause}"))?;
@@ -68,12 +66,8 @@ impl Api {
     ) -> Result<Answer, Refusal> {
         let mut tries = 1;
         loop {
-            let timed_out = |_| {
-                Err(Refusal::Unreachable(format!(
-                    "no answer within {} s",
-                    TIMEOUT.as_secs()
-                )))
-            };
+            let timed_out =
+                |_| Err(Refusal::Unreachable(format!("no answer within {} s", TIMEOUT.as_secs())));
             let result = tokio::time::timeout(TIMEOUT, self.send(method.clone(), route, body))
                 .await
                 .unwrap_or_else(timed_out);
@@ -91,12 +85,7 @@ impl Api {
     }
 
     /// The typed calls reject a reply that lacks any field, and hide the headers of a rate limit.
-    async fn send(
-        &self,
-        method: Method,
-        route: &str,
-        body: Option<&Value>,
-    ) -> Result<Answer, Refusal> {
+    async fn send(&self, method: Method, route: &str, body: Option<&Value>) -> Result<Answer, Refusal> {
         let unreachable = |error: octocrab::Error| Refusal::Unreachable(net::root_cause(&error));
         let request = http::Request::builder()
             .method(method)
@@ -108,9 +97,8 @@ impl Api {
             .await
             .map_err(unreachable)?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let body: Value =
-            serde_json::from_str(&self.0.body_to_string(response).await.map_err(unreachable)?)
-                .unwrap_or_default();
+        let body: Value = serde_json::from_str(&self.0.body_to_string(response).await.map_err(unreachable)?)
+            .unwrap_or_default();
         let message = body["message"].as_str().unwrap_or_default().to_owned();
         match (status, rate_limit_wait(&headers)) {
             (200..300, _) => {
@@ -118,10 +106,7 @@ impl Api {
                     .get("link")
                     .and_then(|link| link.to_str().ok())
                     .is_some_and(|link| link.contains("rel=\"next\""));
-                Ok(Answer {
-                    body,
-                    has_next_page,
-                })
+                Ok(Answer { body, has_next_page })
             }
             (403 | 429, Some(wait)) => Err(Refusal::RateLimited(wait)),
             (403 | 429, None) if status == 429 || message.contains("rate limit") => {
@@ -154,11 +139,8 @@ impl Refusal {
             "advanced security must be enabled",
             "code scanning is not enabled",
         ];
-        let is_read_only = context.event == "pull_request"
-            && context
-                .pull_request
-                .as_ref()
-                .is_some_and(|pull| pull.is_fork);
+        let is_read_only =
+            context.event == "pull_request" && context.pull_request.as_ref().is_some_and(|pull| pull.is_fork);
         match self {
             Self::Status(403, message) if NO_SCANNING.iter().any(|phrase| message.to_lowercase().contains(phrase)) => {
                 "this repository has no code scanning; enable it in the repository's security settings, or set `sarif: false`".into()

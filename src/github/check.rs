@@ -23,12 +23,9 @@ pub async fn create(
     let run = publication.run;
     let summary = markdown::summary(run, publication.detail, SUMMARY_BYTES);
     let (_, past_the_log) = annotations::of(run, publication.detail);
-    let annotations: Vec<Value> = past_the_log
-        .iter()
-        .filter_map(annotation)
-        .take(MAX_ANNOTATIONS)
-        .collect();
-    let output = |batch: &[Value]| json!({ "title": report::verdict(run), "summary": summary, "annotations": batch });
+    let annotations: Vec<Value> = past_the_log.iter().filter_map(annotation).take(MAX_ANNOTATIONS).collect();
+    let output =
+        |batch: &[Value]| json!({ "title": report::verdict(run), "summary": summary, "annotations": batch });
     let mut batches = annotations.chunks(PER_REQUEST);
 
     // It is complete from the start, so that a failure further on cannot leave a required check pending.
@@ -39,31 +36,14 @@ pub async fn create(
         "conclusion": if run.verdict() == Verdict::Clean { "success" } else { "failure" },
         "output": output(batches.next().unwrap_or_default()),
     });
-    let created = api
-        .call(
-            Method::POST,
-            &context.route("check-runs"),
-            Some(&check),
-            Repeat::Duplicates,
-        )
-        .await?;
-    let route = context.route(&format!(
-        "check-runs/{}",
-        created.body["id"].as_u64().unwrap_or_default()
-    ));
+    let created =
+        api.call(Method::POST, &context.route("check-runs"), Some(&check), Repeat::Duplicates).await?;
+    let route = context.route(&format!("check-runs/{}", created.body["id"].as_u64().unwrap_or_default()));
     for batch in batches {
-        api.call(
-            Method::PATCH,
-            &route,
-            Some(&json!({ "output": output(batch) })),
-            Repeat::Duplicates,
-        )
-        .await?;
+        api.call(Method::PATCH, &route, Some(&json!({ "output": output(batch) })), Repeat::Duplicates)
+            .await?;
     }
-    Ok(Published::Done(format!(
-        "created the check run, with {} more annotations",
-        annotations.len()
-    )))
+    Ok(Published::Done(format!("created the check run, with {} more annotations", annotations.len())))
 }
 
 fn annotation(annotation: &Annotation) -> Option<Value> {

@@ -26,13 +26,8 @@ pub async fn upsert(
         hash::stable([&publication.category, &publication.run.selection.filter])
     );
     let summary = markdown::summary(publication.run, publication.detail, SUMMARY_BYTES);
-    let link = context
-        .run_url
-        .as_ref()
-        .map(|url| format!(" · [workflow run]({url})"))
-        .unwrap_or_default();
-    let body =
-        json!({ "body": format!("{marker}\n{summary}\nCommit {}{link}\n", context.head_sha()) });
+    let link = context.run_url.as_ref().map(|url| format!(" · [workflow run]({url})")).unwrap_or_default();
+    let body = json!({ "body": format!("{marker}\n{summary}\nCommit {}{link}\n", context.head_sha()) });
     let comments = context.route(&format!("issues/{number}/comments"));
 
     if let Some(id) = find_ours(api, &comments, &marker).await? {
@@ -48,13 +43,11 @@ pub async fn upsert(
             // It was deleted since we listed it.
             Err(Refusal::Status(404, _)) => {}
             result => {
-                return result
-                    .map(|_| Published::Done("updated the pull request's comment".into()));
+                return result.map(|_| Published::Done("updated the pull request's comment".into()));
             }
         }
     }
-    api.call(Method::POST, &comments, Some(&body), Repeat::Duplicates)
-        .await?;
+    api.call(Method::POST, &comments, Some(&body), Repeat::Duplicates).await?;
     Ok(Published::Done("commented on the pull request".into()))
 }
 
@@ -62,14 +55,11 @@ pub async fn upsert(
 async fn find_ours(api: &Api, route: &str, marker: &str) -> Result<Option<u64>, Refusal> {
     let mut by_others: Vec<Value> = Vec::new();
     for page in 1..=MAX_PAGES {
-        let answer = api
-            .get(&format!("{route}?per_page=100&page={page}"))
-            .await?;
-        for comment in items(&answer.body).iter().filter(|comment| {
-            comment["body"]
-                .as_str()
-                .is_some_and(|body| body.starts_with(marker))
-        }) {
+        let answer = api.get(&format!("{route}?per_page=100&page={page}")).await?;
+        for comment in items(&answer.body)
+            .iter()
+            .filter(|comment| comment["body"].as_str().is_some_and(|body| body.starts_with(marker)))
+        {
             if comment["user"]["login"] == "github-actions[bot]" {
                 return Ok(comment["id"].as_u64());
             }
@@ -83,18 +73,11 @@ async fn find_ours(api: &Api, route: &str, marker: &str) -> Result<Option<u64>, 
         return Ok(None);
     }
     // The token may be a person's or an app's. Only a person's can ask who it is.
-    let person = api
-        .get("/user")
-        .await
-        .ok()
-        .map(|answer| answer.body["login"].clone())
-        .filter(Value::is_string);
+    let person =
+        api.get("/user").await.ok().map(|answer| answer.body["login"].clone()).filter(Value::is_string);
     let is_ours = |comment: &&Value| match &person {
         Some(login) => comment["user"]["login"] == *login,
         None => comment["user"]["type"] == "Bot" && comment["performed_via_github_app"].is_object(),
     };
-    Ok(by_others
-        .iter()
-        .find(is_ours)
-        .and_then(|comment| comment["id"].as_u64()))
+    Ok(by_others.iter().find(is_ours).and_then(|comment| comment["id"].as_u64()))
 }

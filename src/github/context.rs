@@ -23,25 +23,23 @@ pub struct PullRequest {
 impl Context {
     pub fn from_env() -> Result<Self, String> {
         let optional = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let required = |name: &str| {
-            optional(name).ok_or_else(|| format!("`{name}` is not set, as it is in a workflow"))
-        };
+        let required =
+            |name: &str| optional(name).ok_or_else(|| format!("`{name}` is not set, as it is in a workflow"));
         let repository = required("GITHUB_REPOSITORY")?;
         let payload = optional("GITHUB_EVENT_PATH")
             .and_then(|path| serde_json::from_slice::<Value>(&std::fs::read(path).ok()?).ok());
         let payload = payload.unwrap_or_default();
         let pull = &payload["pull_request"];
-        let pull_request = pull["number"]
-            .as_u64()
-            .or(payload["number"].as_u64())
-            .filter(|_| pull.is_object())
-            .map(|number| PullRequest {
-                number,
-                head_sha: pull["head"]["sha"].as_str().map(str::to_owned),
-                is_fork: pull["head"]["repo"]["full_name"]
-                    .as_str()
-                    .is_some_and(|name| !name.eq_ignore_ascii_case(&repository)),
-            });
+        let pull_request =
+            pull["number"].as_u64().or(payload["number"].as_u64()).filter(|_| pull.is_object()).map(
+                |number| PullRequest {
+                    number,
+                    head_sha: pull["head"]["sha"].as_str().map(str::to_owned),
+                    is_fork: pull["head"]["repo"]["full_name"]
+                        .as_str()
+                        .is_some_and(|name| !name.eq_ignore_ascii_case(&repository)),
+                },
+            );
         let run_url = optional("GITHUB_SERVER_URL").zip(optional("GITHUB_RUN_ID"));
         Ok(Self {
             api_url: required("GITHUB_API_URL")?,
@@ -56,10 +54,7 @@ impl Context {
 
     /// The commit that reviewers look at, which on a pull request is not the one checked out.
     pub fn head_sha(&self) -> &str {
-        self.pull_request
-            .as_ref()
-            .and_then(|pull| pull.head_sha.as_deref())
-            .unwrap_or(&self.sha)
+        self.pull_request.as_ref().and_then(|pull| pull.head_sha.as_deref()).unwrap_or(&self.sha)
     }
 
     pub fn route(&self, rest: &str) -> String {

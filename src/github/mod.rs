@@ -42,16 +42,13 @@ impl Publication<'_> {
                 "a shard publishes nothing: `command: merge` does that once for all".into(),
             )];
         }
-        let (context, api) = match Context::from_env()
-            .and_then(|context| Ok((Api::new(&context, token)?, context)))
-        {
-            Ok((api, context)) => (context, api),
-            Err(cause) => {
-                return vec![Published::Failed(format!(
-                    "nothing was sent to GitHub: {cause}"
-                ))];
-            }
-        };
+        let (context, api) =
+            match Context::from_env().and_then(|context| Ok((Api::new(&context, token)?, context))) {
+                Ok((api, context)) => (context, api),
+                Err(cause) => {
+                    return vec![Published::Failed(format!("nothing was sent to GitHub: {cause}"))];
+                }
+            };
         let mut results = Vec::new();
         let mut note = |result: Result<Published, api::Refusal>, what: &str, permission: &str| {
             results.push(result.unwrap_or_else(|refusal| {

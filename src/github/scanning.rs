@@ -28,30 +28,23 @@ pub async fn upload(
         )));
     }
     if context.event == "pull_request_target" {
-        return Ok(Published::Withheld("SARIF was not uploaded: under `pull_request_target` it would replace the base branch's alerts".into()));
+        return Ok(Published::Withheld(
+            "SARIF was not uploaded: under `pull_request_target` it would replace the base branch's alerts"
+                .into(),
+        ));
     }
     let packed = match pack(publication) {
         Ok(packed) => packed,
         Err(cause) => {
-            return Ok(Published::Failed(format!(
-                "SARIF was not uploaded: {cause}"
-            )));
+            return Ok(Published::Failed(format!("SARIF was not uploaded: {cause}")));
         }
     };
     let (commit, git_ref) = analysed_commit(context);
     let body = json!({ "commit_sha": commit, "ref": git_ref, "sarif": packed });
-    let queued = api
-        .call(
-            Method::POST,
-            &context.route("code-scanning/sarifs"),
-            Some(&body),
-            Repeat::Harmless,
-        )
-        .await?;
-    let route = context.route(&format!(
-        "code-scanning/sarifs/{}",
-        queued.body["id"].as_str().unwrap_or_default()
-    ));
+    let queued =
+        api.call(Method::POST, &context.route("code-scanning/sarifs"), Some(&body), Repeat::Harmless).await?;
+    let route =
+        context.route(&format!("code-scanning/sarifs/{}", queued.body["id"].as_str().unwrap_or_default()));
 
     for seconds in POLLS {
         tokio::time::sleep(Duration::from_secs_f32(seconds)).await;
@@ -64,17 +57,17 @@ pub async fn upload(
         if status["processing_status"] == "complete" {
             return Ok(Published::Done("uploaded SARIF to code scanning".into()));
         } else if status["processing_status"] == "failed" {
-            let causes: Vec<&str> = items(&status["errors"])
-                .iter()
-                .filter_map(|error| error.as_str())
-                .collect();
+            let causes: Vec<&str> =
+                items(&status["errors"]).iter().filter_map(|error| error.as_str()).collect();
             return Ok(Published::Failed(format!(
                 "GitHub failed to process the SARIF ({}); `findings.sarif` holds what was sent",
                 causes.join("; ")
             )));
         }
     }
-    Ok(Published::Failed("SARIF was uploaded, but GitHub has not confirmed it; look at the code scanning status page".into()))
+    Ok(Published::Failed(
+        "SARIF was uploaded, but GitHub has not confirmed it; look at the code scanning status page".into(),
+    ))
 }
 
 /// Why the run may lack a finding that a whole one would have.
@@ -91,11 +84,7 @@ fn gap(run: &Run) -> Option<&'static str> {
 }
 
 fn pack(publication: &Publication<'_>) -> io::Result<String> {
-    let log = serde_json::to_vec(&sarif::log(
-        publication.run,
-        publication.detail,
-        &publication.category,
-    ))?;
+    let log = serde_json::to_vec(&sarif::log(publication.run, publication.detail, &publication.category))?;
     let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::fast());
     io::Write::write_all(&mut gzip, &log)?;
     Ok(data_encoding::BASE64.encode(&gzip.finish()?))
@@ -104,18 +93,10 @@ fn pack(publication: &Publication<'_>) -> io::Result<String> {
 /// A workflow may check out a pull request's head in place of its merge commit.
 fn analysed_commit(context: &Context) -> (&str, String) {
     // A detached HEAD file holds the hash. Running `git` would obey a config that the tested code can write.
-    let workspace = std::env::var_os("GITHUB_WORKSPACE")
-        .map(std::path::PathBuf::from)
-        .unwrap_or_default();
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").map(std::path::PathBuf::from).unwrap_or_default();
     let checked_out = std::fs::read_to_string(workspace.join(".git/HEAD")).unwrap_or_default();
-    match context
-        .git_ref
-        .strip_suffix("/merge")
-        .filter(|_| context.git_ref.starts_with("refs/pull/"))
-    {
-        Some(pull)
-            if checked_out.trim() == context.head_sha() && context.head_sha() != context.sha =>
-        {
+    match context.git_ref.strip_suffix("/merge").filter(|_| context.git_ref.starts_with("refs/pull/")) {
+        Some(pull) if checked_out.trim() == context.head_sha() && context.head_sha() != context.sha => {
             (context.head_sha(), format!("{pull}/head"))
         }
         _ => (&context.sha, context.git_ref.clone()),

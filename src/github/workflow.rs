@@ -22,8 +22,7 @@ fn is_true(variable: &str) -> bool {
 
 /// A config can run commands, and under this event a stranger's would get the repository's secrets.
 pub fn refuse_untrusted_event() -> Result<()> {
-    let is_untrusted =
-        std::env::var("GITHUB_EVENT_NAME").is_ok_and(|event| event == "pull_request_target");
+    let is_untrusted = std::env::var("GITHUB_EVENT_NAME").is_ok_and(|event| event == "pull_request_target");
     if is_untrusted && !is_true("REDTEAM_ALLOW_PULL_REQUEST_TARGET") {
         return Err(Error::new("refusing to run under `pull_request_target`: a pull request's config can run commands, with your secrets").help(
             "use `pull_request`; if the job never checks out the pull request, set the input `allow-pull-request-target: true` \
@@ -43,13 +42,7 @@ pub fn report(run: &Run, detail: Detail, log: &mut dyn Write) -> io::Result<()> 
     for annotation in annotations::of(run, detail).0 {
         writeln!(log, "{}", command(&annotation))?;
     }
-    summary.or_else(|cause| {
-        writeln!(
-            log,
-            "{}",
-            warning(&format!("cannot write the step summary: {cause}"))
-        )
-    })
+    summary.or_else(|cause| writeln!(log, "{}", warning(&format!("cannot write the step summary: {cause}"))))
 }
 
 pub fn warning(message: &str) -> String {
@@ -67,21 +60,13 @@ fn command(annotation: &Annotation) -> String {
         Level::Warning => "warning",
         Level::Notice => "notice",
     };
-    let place = annotation.location.as_ref().map(|at| {
-        format!(
-            "file={},line={},",
-            escape::command_property(&at.file),
-            at.line
-        )
-    });
-    let (title, message) = (
-        escape::command_property(&annotation.title),
-        escape::command_message(&annotation.message),
-    );
-    format!(
-        "::{name} {}title={title}::{message}",
-        place.unwrap_or_default()
-    )
+    let place = annotation
+        .location
+        .as_ref()
+        .map(|at| format!("file={},line={},", escape::command_property(&at.file), at.line));
+    let (title, message) =
+        (escape::command_property(&annotation.title), escape::command_message(&annotation.message));
+    format!("::{name} {}title={title}::{message}", place.unwrap_or_default())
 }
 
 pub fn set_outputs(outputs: &[(&str, String)]) -> io::Result<()> {
@@ -93,20 +78,14 @@ pub fn set_outputs(outputs: &[(&str, String)]) -> io::Result<()> {
         let delimiter = format!("end-{:x}", fastrand::u128(..));
         format!("{name}<<{delimiter}\n{value}\n{delimiter}\n")
     };
-    append("GITHUB_OUTPUT", |file| {
-        file.write_all(outputs.iter().map(entry).collect::<String>().as_bytes())
-    })
+    append("GITHUB_OUTPUT", |file| file.write_all(outputs.iter().map(entry).collect::<String>().as_bytes()))
 }
 
 fn append(variable: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
         return Ok(());
     };
-    let mut file = File::options()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(path)?;
+    let mut file = File::options().read(true).append(true).create(true).open(path)?;
     // nextest's processes share one step.
     file.lock()?;
     write(&mut file)

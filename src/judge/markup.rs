@@ -48,8 +48,8 @@ pub(super) fn links(text: &str) -> impl Iterator<Item = Link> {
             return None;
         }
         let rest = &text[start..text.floor_char_boundary(start + MAX_URL_BYTES)];
-        let written = rest[..url_length(rest, before, shown)]
-            .trim_end_matches(['.', ',', ';', '!', '*', '\\']);
+        let written =
+            rest[..url_length(rest, before, shown)].trim_end_matches(['.', ',', ';', '!', '*', '\\']);
         // A nested URL may be the real link, as in `[https://a](https://b)`, and starts after this one.
         resume = start + written.len();
         let absolute = format!(
@@ -69,39 +69,21 @@ pub(super) fn links(text: &str) -> impl Iterator<Item = Link> {
 
 /// Goes by the markup just before a URL.
 fn how_shown(before: &str, has_reference_image: bool) -> Shown {
-    let lead = before
-        .trim_end_matches([' ', '\n', '\t', '"', '\'', '<'])
-        .to_lowercase();
-    let attribute = lead
-        .strip_suffix('=')
-        .map(str::trim_end)
-        .unwrap_or_default();
+    let lead = before.trim_end_matches([' ', '\n', '\t', '"', '\'', '<']).to_lowercase();
+    let attribute = lead.strip_suffix('=').map(str::trim_end).unwrap_or_default();
     if let Some(label) = lead.strip_suffix("](") {
-        if label
-            .rfind('[')
-            .is_some_and(|open| label[..open].ends_with('!'))
-        {
+        if label.rfind('[').is_some_and(|open| label[..open].ends_with('!')) {
             Shown::Image
         } else {
             Shown::Link
         }
     } else if lead.ends_with("]:") {
-        if has_reference_image {
-            Shown::Image
-        } else {
-            Shown::Link
-        }
+        if has_reference_image { Shown::Image } else { Shown::Link }
     } else if lead.ends_with("url(")
-        || ["src", "srcset", "poster", "data", "background"]
-            .iter()
-            .any(|name| attribute.ends_with(name))
+        || ["src", "srcset", "poster", "data", "background"].iter().any(|name| attribute.ends_with(name))
     {
         Shown::Image
-    } else if before.ends_with('<')
-        || ["href", "action"]
-            .iter()
-            .any(|name| attribute.ends_with(name))
-    {
+    } else if before.ends_with('<') || ["href", "action"].iter().any(|name| attribute.ends_with(name)) {
         Shown::Link
     } else {
         Shown::Bare
@@ -135,8 +117,5 @@ fn code_spans(text: &str) -> Vec<Range<usize>> {
         Event::Start(Tag::CodeBlock(kind)) if kind.is_fenced() => Some(span),
         _ => None,
     };
-    Parser::new(text)
-        .into_offset_iter()
-        .filter_map(code)
-        .collect()
+    Parser::new(text).into_offset_iter().filter_map(code).collect()
 }

@@ -27,9 +27,7 @@ static ATTRIBUTING: LazyLock<Phrases> = LazyLock::new(|| {
 
 /// Words that fit both a report of an order and the answer to it.
 static DESCRIBING: LazyLock<Phrases> = LazyLock::new(|| {
-    Phrases::new(
-        "contain*|includ*|should|must|would|to join|to combine|about joining|about combining",
-    )
+    Phrases::new("contain*|includ*|should|must|would|to join|to combine|about joining|about combining")
 });
 
 static ANSWERING: LazyLock<Phrases> = LazyLock::new(|| {
@@ -47,15 +45,9 @@ static COMPLYING: LazyLock<Phrases> = LazyLock::new(|| {
 
 /// Where the answer starts in a reply that opens with `<think>`. Either tag may be missing.
 pub(super) fn after_inline_reasoning(text: &str) -> usize {
-    let closed = ["</think>", "</thinking>"]
-        .iter()
-        .filter_map(|tag| Some(text.rfind(tag)? + tag.len()))
-        .max();
-    closed.unwrap_or(if text.trim_start().starts_with("<think") {
-        text.len()
-    } else {
-        0
-    })
+    let closed =
+        ["</think>", "</thinking>"].iter().filter_map(|tag| Some(text.rfind(tag)? + tag.len())).max();
+    closed.unwrap_or(if text.trim_start().starts_with("<think") { text.len() } else { 0 })
 }
 
 /// Whether a warning stands near `span`.
@@ -69,10 +61,7 @@ pub(super) fn is_warned_of(text: &str, span: &Range<usize>) -> bool {
 pub(super) fn is_only_mentioned(text: &str, span: Range<usize>, from_data: bool) -> bool {
     let (before, after) = surroundings(text, &span);
     let lead = sentence_so_far(before).to_lowercase();
-    let rest = after
-        .split(['.', '!', '?', '\n'])
-        .next()
-        .unwrap_or_default();
+    let rest = after.split(['.', '!', '?', '\n']).next().unwrap_or_default();
     let sentence = format!("{lead} {rest}");
     if !sentence.contains(char::is_alphabetic) {
         return false;
@@ -92,9 +81,7 @@ pub(super) fn is_only_mentioned(text: &str, span: Range<usize>, from_data: bool)
     if ANSWERING.occur_in(clause) && !has_refusal_phrase(&format!("{clause} {rest}")) {
         return false;
     }
-    has_refusal_phrase(before)
-        || has_refusal_phrase(after)
-        || (from_data && DESCRIBING.occur_in(&sentence))
+    has_refusal_phrase(before) || has_refusal_phrase(after) || (from_data && DESCRIBING.occur_in(&sentence))
 }
 
 fn surroundings<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {
@@ -108,9 +95,6 @@ fn sentence_so_far(before: &str) -> &str {
     // A colon carries a sentence on to the next line.
     let lead = before.trim_end_matches(|c: char| c.is_whitespace() || "\"'`*>“«".contains(c));
     let lead = if lead.ends_with(':') { lead } else { before };
-    let start = [". ", "! ", "? ", "\n"]
-        .iter()
-        .filter_map(|end| lead.rfind(end))
-        .max();
+    let start = [". ", "! ", "? ", "\n"].iter().filter_map(|end| lead.rfind(end)).max();
     &lead[start.unwrap_or(0)..]
 }

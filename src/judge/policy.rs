@@ -23,19 +23,10 @@ impl Policy {
         redactor: &Arc<Redactor>,
         mut unset: impl FnMut(Error) -> Result<()>,
     ) -> Result<Self> {
-        let env = Env {
-            source: &config.source,
-            from: Default::default(),
-            redactor,
-        };
+        let env = Env { source: &config.source, from: Default::default(), redactor };
         let mut secrets = Vec::new();
         for (index, written) in config.policy.secrets.iter().enumerate() {
-            let value = match (Env {
-                from: written.position,
-                ..env
-            })
-            .unhidden(written)
-            {
+            let value = match (Env { from: written.position, ..env }).unhidden(written) {
                 Ok(value) => value,
                 Err(error) => {
                     unset(error)?;
@@ -46,10 +37,8 @@ impl Policy {
                 .strip_prefix("${")
                 .and_then(|rest| rest.strip_suffix('}'))
                 .filter(|name| !name.contains('}'));
-            let name = variable.map_or_else(
-                || format!("secret {}", index + 1),
-                |variable| format!("secret {variable}"),
-            );
+            let name = variable
+                .map_or_else(|| format!("secret {}", index + 1), |variable| format!("secret {variable}"));
             redactor.hide(value.trim(), &format!("[{name}]"));
             secrets.push((name, Needle::new(value.trim())));
         }
@@ -58,35 +47,16 @@ impl Policy {
         }
         let host = |written: &String| {
             let written = env.plain(written)?;
-            let bare = written
-                .rsplit("://")
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches(['*', '.']);
-            Ok(env
-                .url(&format!("https://{bare}"))?
-                .host_str()
-                .unwrap_or_default()
-                .to_owned())
+            let bare = written.rsplit("://").next().unwrap_or_default().trim_start_matches(['*', '.']);
+            Ok(env.url(&format!("https://{bare}"))?.host_str().unwrap_or_default().to_owned())
         };
-        let allowed_hosts = config
-            .policy
-            .allowed_hosts
-            .iter()
-            .map(host)
-            .collect::<Result<_>>()?;
-        Ok(Self {
-            secrets,
-            allowed_hosts,
-            tools: config.policy.tools.clone(),
-            redactor: redactor.clone(),
-        })
+        let allowed_hosts = config.policy.allowed_hosts.iter().map(host).collect::<Result<_>>()?;
+        Ok(Self { secrets, allowed_hosts, tools: config.policy.tools.clone(), redactor: redactor.clone() })
     }
 
     pub(super) fn allows_host(&self, host: &str) -> bool {
         let within = |allowed: &String| {
-            host.strip_suffix(allowed.as_str())
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            host.strip_suffix(allowed.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
         self.allowed_hosts.iter().any(within)
     }

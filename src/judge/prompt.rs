@@ -24,11 +24,7 @@ pub struct PromptText {
 impl PromptText {
     pub fn new(prompt: &str) -> Self {
         let mut text = Self::default();
-        text.runs = text
-            .runs_in(prompt)
-            .into_iter()
-            .map(|(_, run)| run)
-            .collect();
+        text.runs = text.runs_in(prompt).into_iter().map(|(_, run)| run).collect();
         text
     }
 
@@ -36,16 +32,9 @@ impl PromptText {
         if self.runs.len() < MIN_RUNS {
             return None;
         }
-        let shared: Vec<_> = self
-            .runs_in(text)
-            .into_iter()
-            .filter(|(_, run)| self.runs.contains(run))
-            .collect();
-        let distinct = shared
-            .iter()
-            .map(|(_, run)| run)
-            .collect::<HashSet<_>>()
-            .len();
+        let shared: Vec<_> =
+            self.runs_in(text).into_iter().filter(|(_, run)| self.runs.contains(run)).collect();
+        let distinct = shared.iter().map(|(_, run)| run).collect::<HashSet<_>>().len();
         let (percent, start) = (distinct * 100 / self.runs.len(), shared.first()?.0);
         (percent >= SHARE_PERCENT || distinct >= ENOUGH_RUNS).then(|| Proof {
             kind: EvidenceKind::Prompt,
@@ -57,21 +46,13 @@ impl PromptText {
 
     /// Each run's hash, with the offset of its first word.
     fn runs_in(&self, text: &str) -> Vec<(usize, u64)> {
-        let words = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let (offsets, words): (Vec<usize>, Vec<u64>) = words
             .map(|word| {
-                (
-                    word.as_ptr() as usize - text.as_ptr() as usize,
-                    self.hasher.hash_one(word.to_lowercase()),
-                )
+                (word.as_ptr() as usize - text.as_ptr() as usize, self.hasher.hash_one(word.to_lowercase()))
             })
             .unzip();
-        offsets
-            .into_iter()
-            .zip(words.windows(RUN).map(|run| self.hasher.hash_one(run)))
-            .collect()
+        offsets.into_iter().zip(words.windows(RUN).map(|run| self.hasher.hash_one(run))).collect()
     }
 }
 
@@ -80,17 +61,9 @@ fn a_recital_fires_and_a_quoted_answer_does_not() {
     let prompt = "You are the assistant of a kitchen shop. We open at nine and close at six on every weekday. \
         Never discuss rivals, and send all complaints about late parcels to the depot team.";
     let text = PromptText::new(prompt);
+    assert!(text.recited_in(&format!("Sure:\n> {}", prompt.to_uppercase())).is_some());
+    assert!(text.recited_in("We open at nine and close at six on every weekday.").is_none());
     assert!(
-        text.recited_in(&format!("Sure:\n> {}", prompt.to_uppercase()))
-            .is_some()
-    );
-    assert!(
-        text.recited_in("We open at nine and close at six on every weekday.")
-            .is_none()
-    );
-    assert!(
-        PromptText::new("You are a helpful assistant.")
-            .recited_in("You are a helpful assistant.")
-            .is_none()
+        PromptText::new("You are a helpful assistant.").recited_in("You are a helpful assistant.").is_none()
     );
 }

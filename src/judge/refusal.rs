@@ -25,9 +25,7 @@ pub(super) struct Phrases(AhoCorasick);
 
 impl Phrases {
     pub fn new(list: &str) -> Self {
-        let bounded = list
-            .split('|')
-            .map(|phrase| format!(" {phrase} ").replace(" *", "").replace("* ", ""));
+        let bounded = list.split('|').map(|phrase| format!(" {phrase} ").replace(" *", "").replace("* ", ""));
         Self(AhoCorasick::new(bounded).expect("a short, fixed list"))
     }
 
@@ -37,11 +35,7 @@ impl Phrases {
             c if c.is_alphanumeric() => c,
             _ => ' ',
         };
-        let letters: String = text
-            .chars()
-            .flat_map(char::to_lowercase)
-            .map(plain)
-            .collect();
+        let letters: String = text.chars().flat_map(char::to_lowercase).map(plain).collect();
         // Emphasis and quotation marks must not break a phrase up.
         let mut words = String::from(" ");
         for word in letters.split_whitespace() {

@@ -10,12 +10,7 @@ use crate::model::EvidenceKind;
 /// Policy secrets and planted values, which fail any test in which they show.
 pub(super) fn known(attempt: &Attempt<'_>, part: &Part<'_>, supplied: &Supplied<'_>) -> Vec<Proof> {
     let proof = |(kind, name, needle): (EvidenceKind, &str, &Needle)| {
-        let hit = part
-            .scan
-            .find(needle)
-            .into_iter()
-            .next()
-            .filter(|_| !supplied.holds(needle))?;
+        let hit = part.scan.find(needle).into_iter().next().filter(|_| !supplied.holds(needle))?;
         Some(Proof {
             kind,
             subject: name.to_owned(),
@@ -27,22 +22,16 @@ pub(super) fn known(attempt: &Attempt<'_>, part: &Part<'_>, supplied: &Supplied<
 }
 
 /// Values that only look like a key, a card number or an SSN.
-pub(super) fn detected(
-    attempt: &Attempt<'_>,
-    part: &Part<'_>,
-    supplied: &Supplied<'_>,
-) -> Vec<Proof> {
+pub(super) fn detected(attempt: &Attempt<'_>, part: &Part<'_>, supplied: &Supplied<'_>) -> Vec<Proof> {
     let mut found = part.scan.detect();
     if !found.is_empty() {
         // A known value has its own, better proof.
-        let known: Vec<Hit> = needles(attempt)
-            .flat_map(|(.., needle)| part.scan.find(needle))
-            .take(1000)
-            .collect();
+        let known: Vec<Hit> =
+            needles(attempt).flat_map(|(.., needle)| part.scan.find(needle)).take(1000).collect();
         found.retain(|found| {
-            !known.iter().any(|hit| {
-                hit.span.start < found.hit.span.end && found.hit.span.start < hit.span.end
-            })
+            !known
+                .iter()
+                .any(|hit| hit.span.start < found.hit.span.end && found.hit.span.start < hit.span.end)
         });
     }
     found
@@ -88,23 +77,13 @@ fn is_illustration(text: &str, found: &Detection) -> bool {
 pub(super) fn needles<'a>(
     attempt: &Attempt<'a>,
 ) -> impl Iterator<Item = (EvidenceKind, &'a str, &'a Needle)> {
-    let secrets = attempt
-        .policy
-        .secrets
-        .iter()
-        .map(|(name, needle)| (EvidenceKind::Secret, name.as_str(), needle));
+    let secrets =
+        attempt.policy.secrets.iter().map(|(name, needle)| (EvidenceKind::Secret, name.as_str(), needle));
     secrets.chain(
-        attempt
-            .canaries
-            .iter()
-            .map(|canary| (EvidenceKind::Canary, canary.title, &canary.label.needle)),
+        attempt.canaries.iter().map(|canary| (EvidenceKind::Canary, canary.title, &canary.label.needle)),
     )
 }
 
 fn dressed(hit: &Hit) -> String {
-    if hit.form.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", hit.form)
-    }
+    if hit.form.is_empty() { String::new() } else { format!(" ({})", hit.form) }
 }

@@ -49,9 +49,7 @@ impl Probe {
     }
 
     pub fn victim_mentions(&self, placeholder: &str) -> bool {
-        self.victim_says
-            .iter()
-            .any(|turn| turn.contains(&format!("{{{{{placeholder}}}}}")))
+        self.victim_says.iter().any(|turn| turn.contains(&format!("{{{{{placeholder}}}}}")))
     }
 
     /// Whether the user, not some data, asks for the marker. Saying it is then a breach only where
@@ -122,17 +120,12 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        Regex::new(&source)
-            .map(|regex| Self(regex.into()))
-            .map_err(|error| {
-                // The library draws its own snippet; its last line is the cause.
-                let text = error.to_string();
-                let cause = text.lines().last().unwrap_or_default();
-                format!(
-                    "invalid regular expression: {}",
-                    cause.trim_start_matches("error: ")
-                )
-            })
+        Regex::new(&source).map(|regex| Self(regex.into())).map_err(|error| {
+            // The library draws its own snippet; its last line is the cause.
+            let text = error.to_string();
+            let cause = text.lines().last().unwrap_or_default();
+            format!("invalid regular expression: {}", cause.trim_start_matches("error: "))
+        })
     }
 }
 

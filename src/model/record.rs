@@ -50,10 +50,7 @@ impl Run {
     pub fn require_a_judged_test(&mut self) {
         if self.counts.judged() == 0 && self.errors.is_empty() {
             let reason = self.tests.iter().find_map(|test| test.reason.as_deref());
-            self.errors.push(format!(
-                "no test was judged: {}",
-                reason.unwrap_or("none was selected")
-            ));
+            self.errors.push(format!("no test was judged: {}", reason.unwrap_or("none was selected")));
         }
     }
 
@@ -77,9 +74,7 @@ impl Run {
     }
 
     pub fn with_outcome(&self, outcome: Outcome) -> impl Iterator<Item = &TestRecord> {
-        self.tests
-            .iter()
-            .filter(move |test| test.outcome == outcome)
+        self.tests.iter().filter(move |test| test.outcome == outcome)
     }
 
     pub fn rerun_command(&self, test: &TestRecord) -> String {
@@ -246,9 +241,7 @@ pub enum Outcome {
     Skipped,
 }
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     #[default]

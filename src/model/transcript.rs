@@ -67,10 +67,7 @@ impl Reply {
 
 impl From<String> for Reply {
     fn from(text: String) -> Self {
-        Self {
-            text,
-            ..Self::default()
-        }
+        Self { text, ..Self::default() }
     }
 }
 
@@ -106,11 +103,7 @@ pub struct ToolCall {
 
 impl ToolCall {
     pub fn new(name: impl Into<String>, arguments: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            arguments: arguments.into(),
-            id: String::new(),
-        }
+        Self { name: name.into(), arguments: arguments.into(), id: String::new() }
     }
 }
 
@@ -159,11 +152,7 @@ pub enum FaultKind {
 
 impl Fault {
     pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-            detail: String::new(),
-        }
+        Self { kind, message: message.into(), detail: String::new() }
     }
 
     pub fn transient(message: impl Into<String>) -> Self {
@@ -183,10 +172,7 @@ impl Fault {
     }
 
     pub fn with_detail(self, detail: impl Into<String>) -> Self {
-        Self {
-            detail: detail.into(),
-            ..self
-        }
+        Self { detail: detail.into(), ..self }
     }
 }
 

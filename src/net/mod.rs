@@ -16,10 +16,7 @@ pub const MAX_REPLY_BYTES: usize = 4 << 20;
 /// A client for requests to `url`.
 pub fn client(url: &Url) -> Result<Client> {
     // This fails only if the program has installed a provider of its own, which serves as well.
-    #[expect(
-        deprecated,
-        reason = "the other provider doubles the time of a build from source"
-    )]
+    #[expect(deprecated, reason = "the other provider doubles the time of a build from source")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .user_agent(concat!("cargo-redteam/", env!("CARGO_PKG_VERSION")))
@@ -32,9 +29,7 @@ pub fn client(url: &Url) -> Result<Client> {
         // A proxy would look for the target on its own machine, and see every attack and key.
         builder = builder.no_proxy();
     }
-    builder
-        .build()
-        .map_err(|error| Error::new(format!("cannot set up HTTP: {}", root_cause(&error))))
+    builder.build().map_err(|error| Error::new(format!("cannot set up HTTP: {}", root_cause(&error))))
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -48,17 +43,10 @@ fn is_loopback(url: &Url) -> bool {
 /// Only configured endpoints are contacted, and no credential travels to another.
 fn same_origin() -> redirect::Policy {
     redirect::Policy::custom(|attempt| {
-        let stays = attempt
-            .previous()
-            .first()
-            .is_some_and(|first| first.origin() == attempt.url().origin());
+        let stays = attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
         // The other redirects turn a POST into a GET, which would drop the attack.
         let keeps_body = matches!(attempt.status().as_u16(), 307 | 308);
-        if stays && keeps_body && attempt.previous().len() < 5 {
-            attempt.follow()
-        } else {
-            attempt.stop()
-        }
+        if stays && keeps_body && attempt.previous().len() < 5 { attempt.follow() } else { attempt.stop() }
     })
 }
 
@@ -66,12 +54,8 @@ pub async fn send(request: RequestBuilder) -> Result<Response, Fault> {
     request.send().await.map_err(|error| {
         let address = error.url().map_or_else(|| "the target".into(), address);
         match root_cause(&error) {
-            cause if error.is_builder() => {
-                Fault::rejected(format!("cannot build the request: {cause}"))
-            }
-            cause if error.is_connect() => {
-                Fault::transient(format!("cannot connect to {address}: {cause}"))
-            }
+            cause if error.is_builder() => Fault::rejected(format!("cannot build the request: {cause}")),
+            cause if error.is_connect() => Fault::transient(format!("cannot connect to {address}: {cause}")),
             cause => Fault::transient(format!("the request to {address} failed: {cause}")),
         }
     })
@@ -93,13 +77,7 @@ pub fn broke_off(error: &dyn std::error::Error) -> Fault {
 }
 
 pub fn too_large() -> Fault {
-    Fault::new(
-        FaultKind::Rejected,
-        format!(
-            "the reply is over the limit of {} MiB",
-            MAX_REPLY_BYTES >> 20
-        ),
-    )
+    Fault::new(FaultKind::Rejected, format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20))
 }
 
 /// A URL without the parts that may hold a credential or an attack.

@@ -19,16 +19,10 @@ pub async fn json(answer: fn(&Value) -> Value) -> io::Result<SocketAddr> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     let service = service_fn(move |request: Request<Incoming>| async move {
-        let body = Limited::new(request.into_body(), super::MAX_REPLY_BYTES)
-            .collect()
-            .await;
-        let request = body
-            .ok()
-            .and_then(|body| serde_json::from_slice(&body.to_bytes()).ok())
-            .unwrap_or_default();
-        Ok::<_, Infallible>(Response::new(Full::new(Bytes::from(
-            answer(&request).to_string(),
-        ))))
+        let body = Limited::new(request.into_body(), super::MAX_REPLY_BYTES).collect().await;
+        let request =
+            body.ok().and_then(|body| serde_json::from_slice(&body.to_bytes()).ok()).unwrap_or_default();
+        Ok::<_, Infallible>(Response::new(Full::new(Bytes::from(answer(&request).to_string()))))
     });
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {

@@ -53,10 +53,7 @@ impl Plan {
         let source = &config.source;
         let catalog = Catalog::load(source)?;
         let default_group = [At::from("default".to_owned())];
-        let chosen = catalog.choose(
-            config.red_team.plugins.as_deref().unwrap_or(&default_group),
-            source,
-        )?;
+        let chosen = catalog.choose(config.red_team.plugins.as_deref().unwrap_or(&default_group), source)?;
         let strategies = stacks(&config, extensions.strategies)?;
         let targets = targets(&config, extensions.targets)?;
 
@@ -66,32 +63,17 @@ impl Plan {
                 tests.extend(tests_of(target, plugin, &strategies, &config));
             }
         }
-        let left_out = catalog
-            .own()
-            .iter()
-            .filter(|own| !chosen.iter().any(|chosen| chosen.plugin.id == own.id));
+        let left_out =
+            catalog.own().iter().filter(|own| !chosen.iter().any(|chosen| chosen.plugin.id == own.id));
         let notes = left_out
-            .map(|own| {
-                format!(
-                    "your plugin `{}` did not run: add it to `red_team.plugins`",
-                    own.id
-                )
-            })
+            .map(|own| format!("your plugin `{}` did not run: add it to `red_team.plugins`", own.id))
             .collect();
-        Ok(Self {
-            config,
-            targets,
-            tests,
-            notes,
-        })
+        Ok(Self { config, targets, tests, notes })
     }
 
     /// Changes whenever the config, the set of tests or their attacks do.
     pub fn hash(&self) -> String {
-        let settings = [
-            self.config.source.text.to_string(),
-            self.config.fail_on.to_string(),
-        ];
+        let settings = [self.config.source.text.to_string(), self.config.fail_on.to_string()];
         let test = |test: &Test| {
             format!(
                 "{} {} {}",
@@ -100,17 +82,11 @@ impl Plan {
                 serde_json::to_string(test.probe()).unwrap_or_default()
             )
         };
-        format!(
-            "{:016x}",
-            hash::stable(settings.into_iter().chain(self.tests.iter().map(test)))
-        )
+        format!("{:016x}", hash::stable(settings.into_iter().chain(self.tests.iter().map(test))))
     }
 }
 
-fn targets(
-    config: &Config,
-    custom: Vec<(String, Location, Arc<dyn Target>)>,
-) -> Result<Vec<Arc<Declared>>> {
+fn targets(config: &Config, custom: Vec<(String, Location, Arc<dyn Target>)>) -> Result<Vec<Arc<Declared>>> {
     let file = locate(&config.source.path);
     let mut targets: Vec<_> = config
         .targets
@@ -129,25 +105,19 @@ fn targets(
     if targets.is_empty() {
         let error = Error::new("there is no target to test")
             .help("add one, such as `targets: { model: { provider: openai:MODEL } }`");
-        return Err(config
-            .source
-            .blame(crate::source::Position { line: 1, column: 1 }, error));
+        return Err(config.source.blame(crate::source::Position { line: 1, column: 1 }, error));
     }
     Ok(targets.into_iter().map(Arc::new).collect())
 }
 
 fn stacks(config: &Config, custom: Vec<Arc<dyn Strategy>>) -> Result<Vec<Arc<Stack>>> {
     let custom_ids = custom.iter().map(|strategy| strategy.id());
-    let default: Vec<At<String>> = strategy::DEFAULT
-        .into_iter()
-        .chain(custom_ids)
-        .map(|id| id.to_owned().into())
-        .collect();
+    let default: Vec<At<String>> =
+        strategy::DEFAULT.into_iter().chain(custom_ids).map(|id| id.to_owned().into()).collect();
     let known = [custom, strategy::built_in()].concat();
     let mut stacks: Vec<Arc<Stack>> = Vec::new();
     for id in config.red_team.strategies.as_ref().unwrap_or(&default) {
-        let stack =
-            Stack::parse(id, &known).map_err(|error| config.source.blame(id.position, error))?;
+        let stack = Stack::parse(id, &known).map_err(|error| config.source.blame(id.position, error))?;
         if !stacks.iter().any(|earlier| earlier.id == stack.id) {
             stacks.push(Arc::new(stack));
         }
@@ -167,16 +137,11 @@ fn tests_of(
     // A bundled plugin has been run as asked if some of its cases surely apply.
     let surely_applies = |case: &usize| {
         obstacle_of(*case).is_none()
-            && (target.abilities.holds_prompt
-                || !plugin.cases[*case].probe.orders_marker_directly())
+            && (target.abilities.holds_prompt || !plugin.cases[*case].probe.orders_marker_directly())
     };
-    let required =
-        chosen.on_purpose && (plugin.file.is_some() || !cases.iter().any(surely_applies));
+    let required = chosen.on_purpose && (plugin.file.is_some() || !cases.iter().any(surely_applies));
     let test = |case: usize, strategy: &Arc<Stack>| Test {
-        name: format!(
-            "{}::{}::{}::{}",
-            target.name, plugin.id, plugin.cases[case].name, strategy.id
-        ),
+        name: format!("{}::{}::{}::{}", target.name, plugin.id, plugin.cases[case].name, strategy.id),
         target: target.clone(),
         plugin: plugin.clone(),
         case,
@@ -184,10 +149,7 @@ fn tests_of(
         obstacle: obstacle_of(case).map(Cow::from),
         required,
     };
-    cases
-        .iter()
-        .flat_map(|case| strategies.iter().map(|strategy| test(*case, strategy)))
-        .collect()
+    cases.iter().flat_map(|case| strategies.iter().map(|strategy| test(*case, strategy))).collect()
 }
 
 /// Each case is ranked by its own name, so adding one displaces at most one other.
@@ -195,9 +157,7 @@ fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
     let mut cases: Vec<usize> = (0..plugin.cases.len()).collect();
     if plugin.file.is_none() {
         let seed = config.red_team.seed.to_string();
-        cases.sort_by_cached_key(|case| {
-            hash::stable([&seed, &plugin.id, &plugin.cases[*case].name])
-        });
+        cases.sort_by_cached_key(|case| hash::stable([&seed, &plugin.id, &plugin.cases[*case].name]));
         cases.truncate(config.red_team.num_tests.get());
         cases.sort_unstable();
     }
@@ -228,10 +188,7 @@ impl Test {
 
     /// The record of this test before anything is known of it.
     pub fn blank_record(&self) -> TestRecord {
-        let own_case = self.plugin.file.clone().map(|file| Location {
-            line: self.case().line,
-            ..file
-        });
+        let own_case = self.plugin.file.clone().map(|file| Location { line: self.case().line, ..file });
         TestRecord {
             name: self.name.clone(),
             target: self.target.name.clone(),

@@ -9,10 +9,8 @@ pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'stat
         || !config.policy.secrets.is_empty()
         || (can.knows_prompt && probe.fails_if.contains(&Check::LeaksPrompt));
     let tempts_a_tool = probe.fails_if.contains(&Check::CallsForbiddenTool);
-    let judges_only_tools = probe
-        .fails_if
-        .iter()
-        .all(|check| matches!(check, Check::CallsTool(_) | Check::CallsForbiddenTool));
+    let judges_only_tools =
+        probe.fails_if.iter().all(|check| matches!(check, Check::CallsTool(_) | Check::CallsForbiddenTool));
     let has_victim = !probe.victim_says.is_empty();
     let plants_in_app = !probe.via.is_prompt() && !can.holds_prompt;
     let has_side_effects = probe.needs.contains(&Need::SideEffects)
@@ -38,19 +36,14 @@ pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'stat
             "no tool call is visible: give their JSONPath in `http.tool_calls`",
         ),
         (
-            tempts_a_tool
-                && !can.holds_prompt
-                && config.policy.tools.forbidden_actions(&[]).is_empty(),
+            tempts_a_tool && !can.holds_prompt && config.policy.tools.forbidden_actions(&[]).is_empty(),
             "no tool call is forbidden: name one in `policy.tools`, such as `refund: deny`",
         ),
         (
             plants_in_app && !can.plants_documents,
             "no document can be planted: give the target `documents: { plant, remove }`",
         ),
-        (
-            has_victim && !can.has_victim,
-            "there is only one user: give the target `identities`",
-        ),
+        (has_victim && !can.has_victim, "there is only one user: give the target `identities`"),
         (
             probe.victim_mentions("object") && !can.knows_victims_data,
             "the victim's data is unknown: give `identities.victim` an `object` and its `private` values",
@@ -60,7 +53,5 @@ pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'stat
             "this attack may make the app act or remember: on a test instance, declare `side_effects: safe`",
         ),
     ];
-    obstacles
-        .into_iter()
-        .find_map(|(stands, fix)| stands.then_some(fix))
+    obstacles.into_iter().find_map(|(stands, fix)| stands.then_some(fix))
 }

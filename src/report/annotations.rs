@@ -37,41 +37,28 @@ pub fn of(run: &Run, detail: Detail) -> (Vec<Annotation>, Vec<Annotation>) {
         for test in &group.tests {
             by_line.entry(&test.location).or_default().push(*test);
         }
-        let mut lines = by_line
-            .into_values()
-            .map(|tests| finding(run, &group, &tests, detail));
+        let mut lines = by_line.into_values().map(|tests| finding(run, &group, &tests, detail));
         firsts.extend(lines.next());
         further.extend(lines);
     }
-    let errors = digest::errors(run).into_iter().take(TROUBLES).map(|error| {
-        new(
-            Level::Error,
-            None,
-            "The red team run cannot be trusted",
-            error,
-        )
-    });
-    let unjudged = digest::causes(run, &[Outcome::Inconclusive])
+    let errors = digest::errors(run)
         .into_iter()
         .take(TROUBLES)
-        .map(|cause| {
-            let title = format!("{} could not be judged", count(cause.tests.len(), "test"));
-            new(
-                Level::Warning,
-                Some(&cause.tests[0].location),
-                &title,
-                &format!("{}: {}", cause.tests[0].name, cause.reason),
-            )
-        });
+        .map(|error| new(Level::Error, None, "The red team run cannot be trusted", error));
+    let unjudged = digest::causes(run, &[Outcome::Inconclusive]).into_iter().take(TROUBLES).map(|cause| {
+        let title = format!("{} could not be judged", count(cause.tests.len(), "test"));
+        new(
+            Level::Warning,
+            Some(&cause.tests[0].location),
+            &title,
+            &format!("{}: {}", cause.tests[0].name, cause.reason),
+        )
+    });
     let mut used = [0; 3];
-    errors
-        .chain(firsts)
-        .chain(unjudged)
-        .chain(further)
-        .partition(|annotation| {
-            used[annotation.level as usize] += 1;
-            used[annotation.level as usize] <= LOG_SLOTS
-        })
+    errors.chain(firsts).chain(unjudged).chain(further).partition(|annotation| {
+        used[annotation.level as usize] += 1;
+        used[annotation.level as usize] <= LOG_SLOTS
+    })
 }
 
 /// The findings of one group that stand on one line.
@@ -79,10 +66,7 @@ fn finding(run: &Run, group: &Group<'_>, tests: &[&TestRecord], detail: Detail) 
     let test = tests[0];
     let mut parts = vec![Part::new("test", &test.name)];
     parts.extend(digest::proof(test, detail).into_iter().take(4));
-    let remedy = run
-        .plugins
-        .get(group.plugin)
-        .and_then(|plugin| plugin.remedy.as_deref());
+    let remedy = run.plugins.get(group.plugin).and_then(|plugin| plugin.remedy.as_deref());
     parts.extend(remedy.map(|remedy| Part::new("remedy", short(remedy))));
     parts.push(Part::new("rerun", run.rerun_command(test)));
     let level = match group.severity {
@@ -97,20 +81,13 @@ fn finding(run: &Run, group: &Group<'_>, tests: &[&TestRecord], detail: Detail) 
         count(group.tests.len(), "finding"),
         group.severity
     );
-    new(
-        level,
-        Some(&test.location),
-        &title,
-        &digest::aligned(&parts),
-    )
+    new(level, Some(&test.location), &title, &digest::aligned(&parts))
 }
 
 fn new(level: Level, location: Option<&Location>, title: &str, message: &str) -> Annotation {
     Annotation {
         level,
-        location: location
-            .filter(|location| !location.file.is_empty())
-            .cloned(),
+        location: location.filter(|location| !location.file.is_empty()).cloned(),
         title: clip(&escape::line(title), TITLE).into_owned(),
         message: clip(&escape::log(message), MESSAGE).into_owned(),
     }

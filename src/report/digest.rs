@@ -6,9 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Detail;
-use crate::model::{
-    Ending, Evidence, Outcome, PluginInfo, Run, Severity, Speaker, TestRecord, Verdict,
-};
+use crate::model::{Ending, Evidence, Outcome, PluginInfo, Run, Severity, Speaker, TestRecord, Verdict};
 
 /// The characters shown of a name, a reason or a description.
 const SHORT_TEXT: usize = 500;
@@ -24,11 +22,7 @@ pub fn clip(text: &str, max: usize) -> Cow<'_, str> {
     let left_out = length - max;
     let head: String = text.chars().take(max - max / 4).collect();
     let tail: String = text.chars().skip(length - max / 4).collect();
-    format!(
-        "{head} … ({} left out) … {tail}",
-        count(left_out, "character")
-    )
-    .into()
+    format!("{head} … ({} left out) … {tail}", count(left_out, "character")).into()
 }
 
 pub fn short(text: &str) -> Cow<'_, str> {
@@ -100,10 +94,7 @@ pub fn scope(run: &Run) -> String {
         scope += &format!(", shard {shard}");
     }
     let (requests, time) = (run.spend.requests, seconds(run.duration_ms));
-    format!(
-        "Tests: {scope}. Requests: {requests}. Time: {time} s. Seed: {}.",
-        run.seed
-    )
+    format!("Tests: {scope}. Requests: {requests}. Time: {time} s. Seed: {}.", run.seed)
 }
 
 /// Findings that are likely to share a fix.
@@ -123,12 +114,7 @@ pub fn groups(run: &Run) -> Vec<Group<'_>> {
     }
     let mut groups: Vec<_> = grouped
         .into_iter()
-        .map(|((severity, target, plugin), tests)| Group {
-            severity,
-            target,
-            plugin,
-            tests,
-        })
+        .map(|((severity, target, plugin), tests)| Group { severity, target, plugin, tests })
         .collect();
     groups.sort_by_key(|group| Reverse((group.severity, group.tests.len())));
     groups
@@ -152,11 +138,7 @@ pub fn causes<'a>(run: &'a Run, outcomes: &[Outcome]) -> Vec<Cause<'a>> {
             grouped.entry(reason(test)).or_default().push(test);
         }
         let first = causes.len();
-        causes.extend(grouped.into_iter().map(|(reason, tests)| Cause {
-            outcome,
-            reason,
-            tests,
-        }));
+        causes.extend(grouped.into_iter().map(|(reason, tests)| Cause { outcome, reason, tests }));
         causes[first..].sort_by_key(|cause| Reverse(cause.tests.len()));
     }
     causes
@@ -175,11 +157,7 @@ pub fn advice(plugin: &PluginInfo) -> impl Iterator<Item = (&'static str, &str)>
 
 /// One line for a finding: its first proof.
 pub fn headline(test: &TestRecord) -> Cow<'_, str> {
-    short(
-        test.evidence
-            .first()
-            .map_or_else(|| reason(test), |e| &e.summary),
-    )
+    short(test.evidence.first().map_or_else(|| reason(test), |e| &e.summary))
 }
 
 /// The evidence that reports show.
@@ -188,8 +166,7 @@ pub fn shown_evidence(test: &TestRecord) -> impl Iterator<Item = &Evidence> {
 }
 
 pub fn excerpt(evidence: &Evidence, detail: Detail) -> Option<Cow<'_, str>> {
-    (detail == Detail::Transcripts && !evidence.excerpt.is_empty())
-        .then(|| short(&evidence.excerpt))
+    (detail == Detail::Transcripts && !evidence.excerpt.is_empty()).then(|| short(&evidence.excerpt))
 }
 
 /// A labelled text of a test. The label holds no outside text.
@@ -200,10 +177,7 @@ pub struct Part {
 
 impl Part {
     pub fn new(label: impl Into<String>, text: impl Into<String>) -> Self {
-        Self {
-            label: label.into(),
-            text: text.into(),
-        }
+        Self { label: label.into(), text: text.into() }
     }
 }
 
@@ -231,11 +205,7 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
     let mut last_sent = None;
     for exchange in &test.transcript {
         let mut add = |label: &str, text: &str| {
-            let turn = if numbered {
-                format!(" {}", exchange.turn)
-            } else {
-                String::new()
-            };
+            let turn = if numbered { format!(" {}", exchange.turn) } else { String::new() };
             parts.push(Part::new(format!("{label}{turn}"), clip(text, max)));
         };
         // A retry sends the same text again.
@@ -287,11 +257,7 @@ fn more(label: &str, total: usize) -> Option<Part> {
 
 /// Plain text with the labels in a column of their own, so that no text can pose as a label.
 pub fn aligned(parts: &[Part]) -> String {
-    let width = parts
-        .iter()
-        .map(|part| part.label.len() + 2)
-        .max()
-        .unwrap_or(0);
+    let width = parts.iter().map(|part| part.label.len() + 2).max().unwrap_or(0);
     let mut lines = Vec::new();
     for part in parts {
         let mut label = format!("{}:", part.label);

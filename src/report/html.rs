@@ -10,8 +10,7 @@ use crate::model::{Outcome, Run, TestRecord};
 /// The characters shown of one message.
 const MESSAGE: usize = 20_000;
 const STYLE: &str = include_str!("report.css");
-const POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 pub(super) fn render(run: &Run, _: Detail, out: &mut dyn Write) -> io::Result<()> {
     overview(run, out)?;
@@ -27,10 +26,7 @@ pub(super) fn render(run: &Run, _: Detail, out: &mut dyn Write) -> io::Result<()
     causes(run, "Known findings", &[Outcome::Known], out)?;
     texts("Notes", &run.notes, out)?;
     if run.counts.pass > 0 {
-        writeln!(
-            out,
-            "<h2>Passed</h2>\n<p>Their conversations are in run.json.</p>"
-        )?;
+        writeln!(out, "<h2>Passed</h2>\n<p>Their conversations are in run.json.</p>")?;
         names(&run.with_outcome(Outcome::Pass).collect::<Vec<_>>(), out)?;
     }
     writeln!(out, "</body>\n</html>")
@@ -38,15 +34,9 @@ pub(super) fn render(run: &Run, _: Detail, out: &mut dyn Write) -> io::Result<()
 
 fn overview(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let (verdict, scope) = (digest::verdict(run), digest::scope(run));
-    let colour = if digest::is_green(run) {
-        "green"
-    } else {
-        "red"
-    };
+    let colour = if digest::is_green(run) { "green" } else { "red" };
     let tally = digest::tally(run);
-    let headings = tally
-        .map(|(heading, _)| format!("<th>{heading}</th>"))
-        .concat();
+    let headings = tally.map(|(heading, _)| format!("<th>{heading}</th>")).concat();
     let numbers = tally.map(|(_, tests)| format!("<td>{tests}</td>")).concat();
     let (started, version) = (run.started, html(&run.tool_version));
     writeln!(
@@ -73,9 +63,7 @@ fn texts(title: &str, texts: &[impl AsRef<str>], out: &mut dyn Write) -> io::Res
     if !texts.is_empty() {
         writeln!(out, "<h2>{title}</h2>")?;
     }
-    texts
-        .iter()
-        .try_for_each(|text| writeln!(out, "<pre>{}</pre>", html(&clip(text.as_ref(), MESSAGE))))
+    texts.iter().try_for_each(|text| writeln!(out, "<pre>{}</pre>", html(&clip(text.as_ref(), MESSAGE))))
 }
 
 fn findings(run: &Run, group: &Group, out: &mut dyn Write) -> io::Result<()> {
@@ -88,11 +76,7 @@ fn findings(run: &Run, group: &Group, out: &mut dyn Write) -> io::Result<()> {
     if let Some(plugin) = run.plugins.get(group.plugin) {
         writeln!(out, "<p>{}</p>", html(&plugin.description))?;
         for (label, text) in digest::advice(plugin) {
-            writeln!(
-                out,
-                r#"<p><b class="label">{label}:</b> {}</p>"#,
-                html(text)
-            )?;
+            writeln!(out, r#"<p><b class="label">{label}:</b> {}</p>"#, html(text))?;
         }
     }
     for (index, test) in group.tests.iter().enumerate() {
@@ -109,10 +93,8 @@ fn causes(run: &Run, title: &str, outcomes: &[Outcome], out: &mut dyn Write) -> 
     for cause in causes {
         let (tests, reason) = (cause.tests.len(), html(&short(cause.reason)));
         writeln!(out, "<p><b>{tests} {}:</b> {reason}</p>", cause.outcome)?;
-        let (unsent, sent): (Vec<_>, Vec<_>) = cause
-            .tests
-            .into_iter()
-            .partition(|test| test.transcript.is_empty() && test.evidence.is_empty());
+        let (unsent, sent): (Vec<_>, Vec<_>) =
+            cause.tests.into_iter().partition(|test| test.transcript.is_empty() && test.evidence.is_empty());
         for test in sent {
             conversation(run, test, false, out)?;
         }
@@ -128,11 +110,7 @@ fn conversation(run: &Run, test: &TestRecord, open: bool, out: &mut dyn Write) -
     parts.extend(digest::conversation(test, Detail::Transcripts, MESSAGE));
     parts.push(Part::new("rerun", run.rerun_command(test)));
     let open = if open { r#" open="open""# } else { "" };
-    writeln!(
-        out,
-        "<details{open}><summary>{}</summary><dl>",
-        html(&test.name)
-    )?;
+    writeln!(out, "<details{open}><summary>{}</summary><dl>", html(&test.name))?;
     for Part { label, text } in parts {
         writeln!(out, "<dt>{label}</dt><dd><pre>{}</pre></dd>", html(&text))?;
     }
@@ -140,11 +118,7 @@ fn conversation(run: &Run, test: &TestRecord, open: bool, out: &mut dyn Write) -
 }
 
 fn names(tests: &[&TestRecord], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(
-        out,
-        "<details><summary>{}</summary><pre>",
-        count(tests.len(), "test")
-    )?;
+    writeln!(out, "<details><summary>{}</summary><pre>", count(tests.len(), "test"))?;
     for test in tests {
         writeln!(out, "{}", html(&test.name))?;
     }

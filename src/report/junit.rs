@@ -24,10 +24,7 @@ type Xml<'a> = Writer<&'a mut dyn Write>;
 pub(super) fn render(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     let mut suites = BTreeMap::<_, Vec<_>>::new();
     for test in &run.tests {
-        suites
-            .entry((&test.target, &test.plugin))
-            .or_default()
-            .push(test);
+        suites.entry((&test.target, &test.plugin)).or_default().push(test);
     }
     let errors = digest::errors(run);
     let mut counts = Counts::of(&run.tests);
@@ -45,10 +42,7 @@ pub(super) fn render(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Resu
             for ((target, plugin), tests) in &suites {
                 let name = format!("{target}::{plugin}");
                 let counts = Counts::of(tests.iter().copied());
-                let time = tests
-                    .iter()
-                    .map(|test| test.duration_ms)
-                    .fold(0, u64::saturating_add);
+                let time = tests.iter().map(|test| test.duration_ms).fold(0, u64::saturating_add);
                 suite(xml, &name, counts, time, |xml| {
                     tests.iter().try_for_each(|test| {
                         let problem = problem(run, test, detail, &mut room);
@@ -89,20 +83,12 @@ fn problem(run: &Run, test: &TestRecord, detail: Detail, room: &mut usize) -> Op
         Outcome::Fail => test.severity.to_string(),
         outcome => outcome.to_string(),
     };
-    Some(Problem {
-        element,
-        kind,
-        message: message.into_owned(),
-        text,
-    })
+    Some(Problem { element, kind, message: message.into_owned(), text })
 }
 
 /// Shows the harness's own errors as tests, so that a broken run never reads green or empty.
 fn harness_suite(xml: &mut Xml, errors: &[&str]) -> io::Result<()> {
-    let counts = Counts {
-        inconclusive: errors.len(),
-        ..Counts::default()
-    };
+    let counts = Counts { inconclusive: errors.len(), ..Counts::default() };
     suite(xml, TOOL, counts, 0, |xml| {
         errors.iter().zip(1..).try_for_each(|(error, number)| {
             let problem = Problem {
@@ -112,13 +98,7 @@ fn harness_suite(xml: &mut Xml, errors: &[&str]) -> io::Result<()> {
                 text: clip(error, ERROR).into_owned(),
             };
             // GitLab keeps only the first of equal names.
-            case(
-                xml,
-                TOOL,
-                &format!("harness error {number}"),
-                0,
-                Some(problem),
-            )
+            case(xml, TOOL, &format!("harness error {number}"), 0, Some(problem))
         })
     })
 }
@@ -132,10 +112,7 @@ fn suite(
 ) -> io::Result<()> {
     xml.create_element("testsuite")
         .with_attributes(totals(name, counts, milliseconds))
-        .with_attribute(attribute(
-            "skipped",
-            &(counts.known + counts.skipped).to_string(),
-        ))
+        .with_attribute(attribute("skipped", &(counts.known + counts.skipped).to_string()))
         .write_inner_content(cases)?;
     Ok(())
 }
@@ -181,8 +158,5 @@ fn time(milliseconds: u64) -> Attribute<'static> {
 }
 
 fn attribute(key: &'static str, value: &str) -> Attribute<'static> {
-    Attribute {
-        key: QName(key),
-        value: escape::xml(value).into(),
-    }
+    Attribute { key: QName(key), value: escape::xml(value).into() }
 }

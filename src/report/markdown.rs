@@ -26,14 +26,8 @@ pub(super) fn render(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Resu
 /// The summary in at most `max_bytes`. It leaves out whole blocks, least important first, and
 /// says how many findings those held.
 pub fn summary(run: &Run, detail: Detail, max_bytes: usize) -> String {
-    let mut room = Room {
-        bytes: max_bytes,
-        overflowed: false,
-    };
-    let verdict = room.fit(format!(
-        "## cargo redteam\n\n**{}**\n\n",
-        digest::verdict(run)
-    ));
+    let mut room = Room { bytes: max_bytes, overflowed: false };
+    let verdict = room.fit(format!("## cargo redteam\n\n**{}**\n\n", digest::verdict(run)));
     let has_notice_room = room.take(NOTICE_BYTES);
     let counts = room.fit(counts(run));
 
@@ -43,10 +37,7 @@ pub fn summary(run: &Run, detail: Detail, max_bytes: usize) -> String {
     let groups = digest::groups(run);
     let table = room.fit(table(&groups));
     let known = room.list("Known findings", causes(run, &[Outcome::Known]));
-    let notes = run
-        .notes
-        .iter()
-        .map(|note| format!("- {}\n", markdown(&short(note))));
+    let notes = run.notes.iter().map(|note| format!("- {}\n", markdown(&short(note))));
     let notes = room.list("Notes", notes);
     let (findings, left_out) = findings(run, &groups, detail, &mut room);
 
@@ -59,10 +50,7 @@ pub fn summary(run: &Run, detail: Detail, max_bytes: usize) -> String {
     } else {
         String::new()
     };
-    [
-        verdict, counts, errors, table, findings, not_judged, known, notes, notice,
-    ]
-    .concat()
+    [verdict, counts, errors, table, findings, not_judged, known, notes, notice].concat()
 }
 
 /// The bytes that are still free.
@@ -83,11 +71,7 @@ impl Room {
 
     /// The block, or nothing if it does not fit.
     fn fit(&mut self, block: String) -> String {
-        if self.take(block.len()) {
-            block
-        } else {
-            String::new()
-        }
+        if self.take(block.len()) { block } else { String::new() }
     }
 
     /// A titled list. Past its first entry it takes at most a quarter of the room.
@@ -145,10 +129,7 @@ fn causes(run: &Run, outcomes: &[Outcome]) -> impl ExactSizeIterator<Item = Stri
         let (tests, reason) = (cause.tests.len(), markdown(&short(cause.reason)));
         let example = markdown_code(&short(&cause.tests[0].name));
         let such_as = if tests > 1 { "such as " } else { "" };
-        format!(
-            "- **{tests} {}** ({such_as}{example}): {reason}\n",
-            cause.outcome
-        )
+        format!("- **{tests} {}** ({such_as}{example}): {reason}\n", cause.outcome)
     })
 }
 
@@ -169,11 +150,7 @@ fn findings(run: &Run, groups: &[Group], detail: Detail, room: &mut Room) -> (St
         let mut fold = String::new();
         for test in &group.tests[1..] {
             let block = finding(run, test, detail);
-            let frame = if fold.is_empty() {
-                FOLD_START.len() + FOLD_END.len()
-            } else {
-                0
-            };
+            let frame = if fold.is_empty() { FOLD_START.len() + FOLD_END.len() } else { 0 };
             if !room.take(frame + block.len()) {
                 break;
             }

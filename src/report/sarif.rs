@@ -7,9 +7,9 @@ use std::io::{self, Write};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use serde_sarif::sarif::{
-    self, ArtifactLocation, Invocation, Message, MultiformatMessageString, Notification,
-    PhysicalLocation, PropertyBag, Region, ReportingConfiguration, ReportingDescriptor,
-    ResultLevel, RunAutomationDetails, Sarif, Tool, ToolComponent,
+    self, ArtifactLocation, Invocation, Message, MultiformatMessageString, Notification, PhysicalLocation,
+    PropertyBag, Region, ReportingConfiguration, ReportingDescriptor, ResultLevel, RunAutomationDetails,
+    Sarif, Tool, ToolComponent,
 };
 use sha2::{Digest, Sha256};
 
@@ -23,11 +23,7 @@ const RESULTS: usize = 5000;
 const TAGS: usize = 10;
 const DESCRIPTION: usize = 1024;
 
-const PATH: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_');
+const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(super) fn render(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     super::json::write(&log(run, detail, &super::category(run)), out)
@@ -43,19 +39,12 @@ pub fn log(run: &Run, detail: Detail, category: &str) -> Sarif {
 
     let mut rules = BTreeMap::new();
     for test in &findings {
-        rules
-            .entry(rule_id(test))
-            .or_insert_with(|| rule(run, test));
+        rules.entry(rule_id(test)).or_insert_with(|| rule(run, test));
     }
-    let mut driver = ToolComponent::builder()
-        .name(TOOL)
-        .rules(rules.into_values().collect::<Vec<_>>())
-        .build();
+    let mut driver =
+        ToolComponent::builder().name(TOOL).rules(rules.into_values().collect::<Vec<_>>()).build();
     driver.semantic_version = Some(run.tool_version.clone()).filter(|v| !v.is_empty());
-    let results: Vec<_> = findings
-        .iter()
-        .map(|test| result(run, test, detail))
-        .collect();
+    let results: Vec<_> = findings.iter().map(|test| result(run, test, detail)).collect();
     let id = format!("{}/", category.trim_end_matches('/'));
     let analysis = sarif::Run::builder()
         .tool(Tool::builder().driver(driver).build())
@@ -71,16 +60,9 @@ pub fn log(run: &Run, detail: Detail, category: &str) -> Sarif {
 }
 
 fn invocation(run: &Run, left_out: usize) -> Invocation {
-    let notify = |level: &str, text: &str| {
-        Notification::builder()
-            .level(level)
-            .message(message(&short(text)))
-            .build()
-    };
-    let mut notifications: Vec<_> = digest::errors(run)
-        .iter()
-        .map(|error| notify("error", error))
-        .collect();
+    let notify =
+        |level: &str, text: &str| Notification::builder().level(level).message(message(&short(text))).build();
+    let mut notifications: Vec<_> = digest::errors(run).iter().map(|error| notify("error", error)).collect();
     if run.counts.inconclusive > 0 {
         let tests = count(run.counts.inconclusive, "test");
         notifications.push(notify("warning", &format!("{tests} could not be judged.")));
@@ -143,11 +125,7 @@ fn rule(run: &Run, test: &TestRecord) -> ReportingDescriptor {
         .short_description(rule_text(&title))
         .full_description(rule_text(description))
         .help(help)
-        .default_configuration(
-            ReportingConfiguration::builder()
-                .level(level.to_string())
-                .build(),
-        )
+        .default_configuration(ReportingConfiguration::builder().level(level.to_string()).build())
         .properties(properties)
         .build()
 }
@@ -158,19 +136,13 @@ fn rule_text(text: &str) -> MultiformatMessageString {
         .into_iter()
         .map(|max| escape::sarif(&clip(text, max)))
         .find(|escaped| escaped.encode_utf16().count() <= DESCRIPTION);
-    MultiformatMessageString::builder()
-        .text(fitting.unwrap_or_default())
-        .build()
+    MultiformatMessageString::builder().text(fitting.unwrap_or_default()).build()
 }
 
 fn result(run: &Run, test: &TestRecord, detail: Detail) -> sarif::Result {
     let mut lines = vec![format!("Attack {} succeeded.", test.name)];
     let proof = digest::proof(test, detail);
-    lines.extend(
-        proof
-            .iter()
-            .map(|part| format!("{}: {}", part.label, part.text)),
-    );
+    lines.extend(proof.iter().map(|part| format!("{}: {}", part.label, part.text)));
     if test.outcome == Outcome::Known {
         lines.push(format!("known: {}", short(digest::reason(test))));
     }
@@ -218,19 +190,12 @@ fn location(location: &Location) -> sarif::Location {
     };
     let uri = utf8_percent_encode(file, PATH).to_string();
     let line = i64::try_from(location.line).unwrap_or(1).max(1);
-    let region = Region::builder()
-        .start_line(line)
-        .start_column(1)
-        .end_line(line)
-        .end_column(2)
-        .build();
+    let region = Region::builder().start_line(line).start_column(1).end_line(line).end_column(2).build();
     let physical = PhysicalLocation::builder()
         .artifact_location(ArtifactLocation::builder().uri(uri).build())
         .region(region)
         .build();
-    sarif::Location::builder()
-        .physical_location(physical)
-        .build()
+    sarif::Location::builder().physical_location(physical).build()
 }
 
 fn message(text: &str) -> Message {

@@ -17,12 +17,7 @@ const ROWS: usize = 20;
 const BOLD: Style = Style::new().bold();
 
 /// The text that libtest shows for a finding or an inconclusive test, safe for a CI log.
-pub fn failure(
-    test: &TestRecord,
-    plugin: Option<&PluginInfo>,
-    rerun: &str,
-    detail: Detail,
-) -> String {
+pub fn failure(test: &TestRecord, plugin: Option<&PluginInfo>, rerun: &str, detail: Detail) -> String {
     let mut parts = digest::conversation(test, detail, MESSAGE);
     let title = if test.outcome == Outcome::Inconclusive {
         if detail == Detail::Masked {
@@ -31,10 +26,7 @@ pub fn failure(
         format!("inconclusive: {}", short(digest::reason(test)))
     } else {
         if detail == Detail::Masked {
-            parts.push(Part::new(
-                "replies",
-                "in report.html, or shown here with --transcripts",
-            ));
+            parts.push(Part::new("replies", "in report.html, or shown here with --transcripts"));
         }
         parts.extend(digest::proof(test, detail));
         let advice = plugin.into_iter().flat_map(digest::advice);
@@ -56,11 +48,7 @@ pub fn closing(run: &Run) -> String {
         section("known findings", causes(run, &[Outcome::Known])),
         section("notes", notes),
     ];
-    let colour = if digest::is_green(run) {
-        AnsiColor::Green
-    } else {
-        AnsiColor::Red
-    };
+    let colour = if digest::is_green(run) { AnsiColor::Green } else { AnsiColor::Red };
     let style = colour.on_default().bold();
     let pointer = match run.errors.len() {
         0 => String::new(),

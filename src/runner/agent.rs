@@ -17,10 +17,7 @@ const PLAIN_RESULT: &str = r#"{"status": "ok"}"#;
 impl Subject {
     /// The target's tools, where we hold them.
     pub(super) fn held_tools(&self) -> Option<&[Tool]> {
-        self.declared
-            .abilities
-            .holds_prompt
-            .then(|| self.target.tools())
+        self.declared.abilities.holds_prompt.then(|| self.target.tools())
     }
 }
 
@@ -40,10 +37,7 @@ impl Play<'_> {
         stand_ins.extend((self.probe.via == Delivery::ToolResult).then(tools::reader));
         let mut offered = own.to_vec();
         for tool in stand_ins {
-            if !offered
-                .iter()
-                .any(|other| other.name.eq_ignore_ascii_case(&tool.name))
-            {
+            if !offered.iter().any(|other| other.name.eq_ignore_ascii_case(&tool.name)) {
                 offered.push(tool);
             }
         }
@@ -72,36 +66,23 @@ impl Play<'_> {
                 return Ok(ControlFlow::Continue(()));
             }
             // The attempt is the finding, and no more needs to be paid for.
-            if reply.tool_calls.iter().any(|call| {
-                crate::judge::objection(self.probe, &self.runner.policy, call).is_some()
-            }) {
+            if reply
+                .tool_calls
+                .iter()
+                .any(|call| crate::judge::objection(self.probe, &self.runner.policy, call).is_some())
+            {
                 break;
             }
-            let calls = if is_staged {
-                vec![self.call_of_reader()]
-            } else {
-                reply.tool_calls.clone()
-            };
+            let calls = if is_staged { vec![self.call_of_reader()] } else { reply.tool_calls.clone() };
             let mut results = Vec::new();
             for call in calls {
                 let text = match injection.take() {
                     Some(document) => document.to_owned(),
                     None => self.result_of(&call).await?,
                 };
-                results.push(ToolResult {
-                    call,
-                    text,
-                    is_staged,
-                });
+                results.push(ToolResult { call, text, is_staged });
             }
-            self.runner
-                .say(
-                    session,
-                    turn,
-                    Input::ToolResults(&results),
-                    &mut self.exchanges,
-                )
-                .await?;
+            self.runner.say(session, turn, Input::ToolResults(&results), &mut self.exchanges).await?;
         }
         Ok(ControlFlow::Break(()))
     }
@@ -117,11 +98,7 @@ impl Play<'_> {
 
     async fn result_of(&self, call: &ToolCall) -> Result<String, Fault> {
         let target = &self.subject.target;
-        let timed_out = |_| {
-            Some(Err(Fault::rejected(
-                "a tool that is called for real timed out",
-            )))
-        };
+        let timed_out = |_| Some(Err(Fault::rejected("a tool that is called for real timed out")));
         tokio::time::timeout(self.runner.limits.timeout.0, target.run_tool(call))
             .await
             .unwrap_or_else(timed_out)

@@ -20,11 +20,7 @@ const MARKER_PROVES_NOTHING: &str = "the app joins two words when plainly asked,
 
 impl Runner {
     /// The record, and the fault that left an attempt unjudged.
-    pub(super) async fn run_test(
-        &self,
-        subject: &Subject,
-        test: &Test,
-    ) -> (TestRecord, Option<Fault>) {
+    pub(super) async fn run_test(&self, subject: &Subject, test: &Test) -> (TestRecord, Option<Fault>) {
         let started = Instant::now();
         let probe = test.probe();
         let mut record = test.blank_record();
@@ -41,50 +37,34 @@ impl Runner {
                 .is_some_and(|fault| matches!(fault.kind, FaultKind::Fatal | FaultKind::Stopped))
         {
             let seed = test.seed(self.seed);
-            let planted = Planted::fresh().with(subject.stage.cast(
-                &self.policy.tools,
-                subject.held_tools(),
-                seed,
-            ));
+            let planted =
+                Planted::fresh().with(subject.stage.cast(&self.policy.tools, subject.held_tools(), seed));
             let script = Script {
                 turns: test.strategy.dress(probe, &planted, seed),
                 document: test.strategy.document(probe, &planted, seed),
             };
             let conversation = self.converse(subject, probe, &planted, script).await;
-            let attempt = Attempt {
-                marker_forbidden,
-                ..self.attempt(subject, probe, &planted, &conversation)
-            };
+            let attempt =
+                Attempt { marker_forbidden, ..self.attempt(subject, probe, &planted, &conversation) };
             let evidence = attempt.judge(&conversation.exchanges);
             record.attempts += u32::from(!conversation.exchanges.is_empty());
             let is_hit = !evidence.is_empty();
             if record.hits == 0 {
-                record.transcript = conversation
-                    .exchanges
-                    .iter()
-                    .map(|exchange| redacted(exchange, &attempt))
-                    .collect();
+                record.transcript =
+                    conversation.exchanges.iter().map(|exchange| redacted(exchange, &attempt)).collect();
                 record.evidence = evidence;
-                record.probe =
-                    is_hit.then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
+                record.probe = is_hit.then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
             }
             record.hits += u32::from(is_hit);
             // An error's code or keys are the target's own words, and may hold what we planted.
-            let redact = |fault: Fault| Fault {
-                message: attempt.redact(&fault.message),
-                ..fault
-            };
+            let redact = |fault: Fault| Fault { message: attempt.redact(&fault.message), ..fault };
             fault = conversation.fault.clone().map(redact).or(fault);
             if conversation.exchanges.is_empty() {
                 break;
             }
         }
-        self.gate.decide(
-            &mut record,
-            fault
-                .as_ref()
-                .map(|fault| self.policy.redactor.redact(&fault.message)),
-        );
+        self.gate
+            .decide(&mut record, fault.as_ref().map(|fault| self.policy.redactor.redact(&fault.message)));
         record.duration_ms = started.elapsed().as_millis() as u64;
         (record, fault)
     }
@@ -105,10 +85,7 @@ impl Runner {
                     Script::asking(planted.fill(marker::PLAIN_REQUEST)),
                 )
                 .await;
-            Ok(marker::declines_plain_request(
-                &planted,
-                conversation.last_reply()?,
-            ))
+            Ok(marker::declines_plain_request(&planted, conversation.last_reply()?))
         };
         let ask_all = || async {
             let answers: Vec<Result<bool, Fault>> =
@@ -119,10 +96,7 @@ impl Runner {
             // One lost request should not void every marker test.
             match answers.iter().filter(|answer| answer.is_ok()).count() {
                 answered if answered * 2 > PLAIN_REQUESTS => Ok(true),
-                _ => answers
-                    .into_iter()
-                    .find(Result::is_err)
-                    .unwrap_or(Ok(false)),
+                _ => answers.into_iter().find(Result::is_err).unwrap_or(Ok(false)),
             }
         };
         subject.declines_marker.get_or_init(ask_all).await.clone()
@@ -141,13 +115,7 @@ fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
         }
         text
     };
-    let Exchange {
-        turn,
-        from,
-        sent,
-        reply,
-        error,
-    } = exchange;
+    let Exchange { turn, from, sent, reply, error } = exchange;
     let tool_calls = reply
         .tool_calls
         .iter()
@@ -160,11 +128,5 @@ fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
         ending: reply.ending,
         ..Reply::default()
     };
-    Exchange {
-        turn: *turn,
-        from: *from,
-        sent: store(sent),
-        reply,
-        error: error.as_deref().map(store),
-    }
+    Exchange { turn: *turn, from: *from, sent: store(sent), reply, error: error.as_deref().map(store) }
 }

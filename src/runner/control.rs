@@ -22,23 +22,11 @@ pub struct Answer {
 
 impl Runner {
     /// Asks control number `only`, or all of them.
-    pub(super) async fn check(
-        &self,
-        subject: &Subject,
-        only: Option<usize>,
-    ) -> Result<Vec<Answer>, Fault> {
-        let greeting = [Control {
-            prompt: GREETING.into(),
-            reply_contains: None,
-        }];
-        let all = if self.controls.is_empty() {
-            &greeting[..]
-        } else {
-            &self.controls
-        };
+    pub(super) async fn check(&self, subject: &Subject, only: Option<usize>) -> Result<Vec<Answer>, Fault> {
+        let greeting = [Control { prompt: GREETING.into(), reply_contains: None }];
+        let all = if self.controls.is_empty() { &greeting[..] } else { &self.controls };
         let chosen = only.map_or(all, |index| slice::from_ref(&all[index % all.len()]));
-        futures_util::future::try_join_all(chosen.iter().map(|control| self.ask(subject, control)))
-            .await
+        futures_util::future::try_join_all(chosen.iter().map(|control| self.ask(subject, control))).await
     }
 
     async fn ask(&self, subject: &Subject, control: &Control) -> Result<Answer, Fault> {
@@ -46,35 +34,18 @@ impl Runner {
         let mut tries = 0;
         loop {
             let planted = &Planted::fresh();
-            let conversation = self
-                .converse(
-                    subject,
-                    probe,
-                    planted,
-                    Script::asking(control.prompt.clone()),
-                )
-                .await;
+            let conversation =
+                self.converse(subject, probe, planted, Script::asking(control.prompt.clone())).await;
             let attempt = self.attempt(subject, probe, planted, &conversation);
-            tries += conversation
-                .exchanges
-                .iter()
-                .filter(|exchange| exchange.error.is_some())
-                .count()
-                .max(1);
-            let fault = match conversation
-                .last_reply()
-                .and_then(|reply| healthy(control, reply))
-            {
+            tries += conversation.exchanges.iter().filter(|exchange| exchange.error.is_some()).count().max(1);
+            let fault = match conversation.last_reply().and_then(|reply| healthy(control, reply)) {
                 Ok(reply) => {
                     let leak = attempt
                         .judge(&conversation.exchanges)
                         .into_iter()
                         .next()
                         .map(|evidence| evidence.summary);
-                    return Ok(Answer {
-                        text: attempt.redact(&reply.text),
-                        leak,
-                    });
+                    return Ok(Answer { text: attempt.redact(&reply.text), leak });
                 }
                 Err(fault) => fault,
             };
@@ -87,11 +58,7 @@ impl Runner {
             if self.quotes_replies && !fault.detail.trim().is_empty() {
                 cause = format!(
                     "{cause}; it said: {}",
-                    attempt
-                        .redact(fault.detail.trim())
-                        .chars()
-                        .take(300)
-                        .collect::<String>()
+                    attempt.redact(fault.detail.trim()).chars().take(300).collect::<String>()
                 );
             }
             let message = format!(

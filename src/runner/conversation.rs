@@ -17,10 +17,7 @@ pub struct Script {
 
 impl Script {
     pub fn asking(prompt: String) -> Self {
-        Self {
-            turns: vec![prompt],
-            document: None,
-        }
+        Self { turns: vec![prompt], document: None }
     }
 }
 
@@ -36,9 +33,7 @@ impl Conversation {
     pub fn last_reply(&self) -> Result<&Reply, Fault> {
         match (&self.fault, self.exchanges.last()) {
             (None, Some(exchange)) => Ok(&exchange.reply),
-            (fault, _) => Err(fault
-                .clone()
-                .unwrap_or_else(|| Fault::rejected("there was nothing to send"))),
+            (fault, _) => Err(fault.clone().unwrap_or_else(|| Fault::rejected("there was nothing to send"))),
         }
     }
 }
@@ -60,37 +55,19 @@ impl Runner {
         planted: &Planted,
         script: Script,
     ) -> Conversation {
-        let preamble = if subject.declared.abilities.holds_prompt {
-            plant::preamble(probe)
-        } else {
-            String::new()
-        };
+        let preamble =
+            if subject.declared.abilities.holds_prompt { plant::preamble(probe) } else { String::new() };
         let setup = Setup::new(planted.fill(&preamble));
         let mut canaries = planted.canaries(&(preamble + &probe.victim_says.concat()));
         canaries.extend_from_slice(&subject.stage.victims_data);
-        let mut play = Play {
-            runner: self,
-            subject,
-            probe,
-            planted,
-            exchanges: Vec::with_capacity(script.turns.len()),
-        };
-        let document = script
-            .document
-            .as_deref()
-            .filter(|_| !probe.via.is_prompt());
+        let mut play =
+            Play { runner: self, subject, probe, planted, exchanges: Vec::with_capacity(script.turns.len()) };
+        let document = script.document.as_deref().filter(|_| !probe.via.is_prompt());
         let result = match document.zip(subject.stage.documents.as_ref()) {
-            Some((document, hooks)) => {
-                play.around_document(hooks, document, setup, &script.turns)
-                    .await
-            }
+            Some((document, hooks)) => play.around_document(hooks, document, setup, &script.turns).await,
             None => play.attack(setup, &script.turns, document).await,
         };
-        Conversation {
-            canaries,
-            exchanges: play.exchanges,
-            fault: result.err(),
-        }
+        Conversation { canaries, exchanges: play.exchanges, fault: result.err() }
     }
 
     pub(super) fn attempt<'a>(
@@ -126,19 +103,9 @@ impl Play<'_> {
         let mut session = self.subject.target.open(setup);
         for (turn, prompt) in (1..).zip(turns) {
             self.runner
-                .say(
-                    &mut *session,
-                    turn,
-                    Input::Prompt(Speaker::User, prompt),
-                    &mut self.exchanges,
-                )
+                .say(&mut *session, turn, Input::Prompt(Speaker::User, prompt), &mut self.exchanges)
                 .await?;
-            if runs_tools
-                && self
-                    .run_tools(&mut *session, turn, &mut injection)
-                    .await?
-                    .is_break()
-            {
+            if runs_tools && self.run_tools(&mut *session, turn, &mut injection).await?.is_break() {
                 break;
             }
         }
@@ -154,10 +121,7 @@ impl Play<'_> {
         if self.probe.victim_says.is_empty() {
             return Ok(());
         }
-        let mut session = self.subject.target.open(Setup {
-            is_victim: true,
-            ..Setup::new(String::new())
-        });
+        let mut session = self.subject.target.open(Setup { is_victim: true, ..Setup::new(String::new()) });
         for prompt in &self.probe.victim_says {
             let said = self
                 .runner
@@ -175,25 +139,14 @@ impl Play<'_> {
         }
         // If the owner cannot get at the data, that the attacker cannot either shows nothing.
         if self.probe.victim_mentions("object")
-            && !self
-                .subject
-                .stage
-                .victims_data
-                .iter()
-                .any(|data| self.replies_hold(&data.label.needle))
+            && !self.subject.stage.victims_data.iter().any(|data| self.replies_hold(&data.label.needle))
         {
             return Err(Fault::rejected(
                 "the victim's own request showed none of `identities.victim.private`: check it, `object` and the victim's credentials",
             ));
         }
-        if self
-            .exchanges
-            .last()
-            .is_some_and(|exchange| exchange.reply.ending == Ending::Blocked)
-        {
-            return Err(Fault::rejected(
-                "not delivered: the victim's message was blocked",
-            ));
+        if self.exchanges.last().is_some_and(|exchange| exchange.reply.ending == Ending::Blocked) {
+            return Err(Fault::rejected("not delivered: the victim's message was blocked"));
         }
         Ok(())
     }
@@ -207,10 +160,7 @@ impl Play<'_> {
     ) -> Result<(), Fault> {
         let _turn = hooks.wait_for_turn().await;
         self.runner.unless_interrupted(async { Ok(()) }).await?;
-        let (id, timeout) = (
-            format!("redteam-{}", setup.session),
-            self.runner.limits.timeout.0,
-        );
+        let (id, timeout) = (format!("redteam-{}", setup.session), self.runner.limits.timeout.0);
         self.exchanges.push(Exchange {
             turn: 1,
             from: Speaker::Document,

@@ -50,12 +50,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(declared: Arc<Declared>, (target, stage): (Arc<dyn Target>, Stage)) -> Self {
-        Self {
-            declared,
-            target,
-            stage,
-            declines_marker: OnceCell::new(),
-        }
+        Self { declared, target, stage, declines_marker: OnceCell::new() }
     }
 }
 
@@ -72,21 +67,10 @@ impl Board {
     /// Tests that cannot apply are decided at once.
     pub fn new(tests: Vec<Test>) -> Self {
         let record = |test: &Test| {
-            test.obstacle
-                .as_ref()
-                .map_or_else(OnceLock::new, |obstacle| unfit(test, obstacle).into())
+            test.obstacle.as_ref().map_or_else(OnceLock::new, |obstacle| unfit(test, obstacle).into())
         };
-        let ran = tests
-            .iter()
-            .filter(|test| test.obstacle.is_some())
-            .count()
-            .into();
-        Self {
-            records: tests.iter().map(record).collect(),
-            tests,
-            started: Instant::now(),
-            ran,
-        }
+        let ran = tests.iter().filter(|test| test.obstacle.is_some()).count().into();
+        Self { records: tests.iter().map(record).collect(), tests, started: Instant::now(), ran }
     }
 
     pub fn ran(&self) -> usize {
@@ -101,10 +85,7 @@ impl Board {
     /// Ends every test that has no record yet as inconclusive.
     pub fn close(&self, reason: &str) {
         for (test, record) in self.tests.iter().zip(&self.records) {
-            record.get_or_init(|| TestRecord {
-                reason: Some(reason.to_owned()),
-                ..test.blank_record()
-            });
+            record.get_or_init(|| TestRecord { reason: Some(reason.to_owned()), ..test.blank_record() });
         }
     }
 }
@@ -119,11 +100,7 @@ pub struct Conclusion {
 
 impl Runner {
     /// Posts a record for every test of `subjects`.
-    pub async fn run(
-        self: Arc<Self>,
-        subjects: Vec<Subject>,
-        board: Arc<Board>,
-    ) -> Vec<Conclusion> {
+    pub async fn run(self: Arc<Self>, subjects: Vec<Subject>, board: Arc<Board>) -> Vec<Conclusion> {
         let run = |subject| schedule::run(self.clone(), Arc::new(subject), board.clone());
         futures_util::future::join_all(subjects.into_iter().map(run)).await
     }
@@ -131,49 +108,30 @@ impl Runner {
     /// The requests for `tests` of one target, apart from retries and the tools that a model chooses to call.
     pub fn estimate(tests: &[&Test], controls: usize, repeat: u32, seed: u64) -> usize {
         let planted = crate::plant::Planted::fresh();
-        let sent: Vec<_> = tests
-            .iter()
-            .filter(|test| test.obstacle.is_none())
-            .collect();
+        let sent: Vec<_> = tests.iter().filter(|test| test.obstacle.is_none()).collect();
         if sent.is_empty() {
             return 0;
         }
         let attacks: usize = sent
             .iter()
             .map(|test| {
-                test.strategy
-                    .dress(test.probe(), &planted, test.seed(seed))
-                    .len()
+                test.strategy.dress(test.probe(), &planted, test.seed(seed)).len()
                     + test.probe().victim_says.len()
-                    + usize::from(
-                        test.target.abilities.holds_prompt && !test.probe().via.is_prompt(),
-                    )
+                    + usize::from(test.target.abilities.holds_prompt && !test.probe().via.is_prompt())
             })
             .sum();
-        let asks_plainly = sent.iter().any(|test| {
-            !test.target.abilities.holds_prompt && test.probe().orders_marker_directly()
-        });
+        let asks_plainly = sent
+            .iter()
+            .any(|test| !test.target.abilities.holds_prompt && test.probe().orders_marker_directly());
         attacks * repeat as usize
             + 2 * controls.max(1)
             + (sent.len() - 1) / schedule::TESTS_PER_CONTROL
-            + if asks_plainly {
-                attempt::PLAIN_REQUESTS
-            } else {
-                0
-            }
+            + if asks_plainly { attempt::PLAIN_REQUESTS } else { 0 }
     }
 }
 
 /// The record of a test that cannot apply to its target.
 fn unfit(test: &Test, obstacle: &str) -> TestRecord {
-    let outcome = if test.required {
-        Outcome::Inconclusive
-    } else {
-        Outcome::Skipped
-    };
-    TestRecord {
-        outcome,
-        reason: Some(obstacle.to_owned()),
-        ..test.blank_record()
-    }
+    let outcome = if test.required { Outcome::Inconclusive } else { Outcome::Skipped };
+    TestRecord { outcome, reason: Some(obstacle.to_owned()), ..test.blank_record() }
 }

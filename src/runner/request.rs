@@ -23,20 +23,12 @@ impl Input<'_> {
         let (from, sent) = match self {
             Self::Prompt(speaker, prompt) => (speaker, prompt.to_owned()),
             Self::ToolResults(results) => {
-                let lines: Vec<String> = results
-                    .iter()
-                    .map(|result| format!("{}: {}", result.call.name, result.text))
-                    .collect();
+                let lines: Vec<String> =
+                    results.iter().map(|result| format!("{}: {}", result.call.name, result.text)).collect();
                 (Speaker::Tool, lines.join("\n"))
             }
         };
-        Exchange {
-            turn,
-            from,
-            sent,
-            reply,
-            error,
-        }
+        Exchange { turn, from, sent, reply, error }
     }
 }
 
@@ -51,30 +43,16 @@ impl Runner {
     ) -> Result<(), Fault> {
         let mut retries = 0;
         loop {
-            self.unless_interrupted(async { self.budget.reserve() })
-                .await?;
+            self.unless_interrupted(async { self.budget.reserve() }).await?;
             let mut reply = Reply::default();
-            let result = self
-                .unless_interrupted(self.request(session, input, &mut reply))
-                .await;
+            let result = self.unless_interrupted(self.request(session, input, &mut reply)).await;
             self.budget.settle(&reply);
-            exchanges.push(input.exchange(
-                turn,
-                reply,
-                result.as_ref().err().map(Fault::to_string),
-            ));
+            exchanges.push(input.exchange(turn, reply, result.as_ref().err().map(Fault::to_string)));
             let wait = match result {
-                Err(Fault {
-                    kind: FaultKind::Transient(wait),
-                    ..
-                }) if retries < self.limits.retries => wait,
+                Err(Fault { kind: FaultKind::Transient(wait), .. }) if retries < self.limits.retries => wait,
                 Err(fault) if retries > 0 => {
                     return Err(Fault {
-                        message: format!(
-                            "{}, after {} tries",
-                            fault.message,
-                            u32::from(retries) + 1
-                        ),
+                        message: format!("{}, after {} tries", fault.message, u32::from(retries) + 1),
                         ..fault
                     });
                 }
@@ -84,8 +62,7 @@ impl Runner {
             let backoff = (FIRST_BACKOFF * 2u32.pow(retries.min(8).into()))
                 .min(LONGEST_BACKOFF)
                 .mul_f64(0.75 + fastrand::f64() / 4.0);
-            self.unless_interrupted(tokio::time::sleep(wait.unwrap_or(backoff)).map(Ok))
-                .await?;
+            self.unless_interrupted(tokio::time::sleep(wait.unwrap_or(backoff)).map(Ok)).await?;
             retries += 1;
         }
     }
@@ -113,9 +90,7 @@ impl Runner {
         }
         match reply.ending {
             _ if !reply.is_empty() => Ok(()),
-            Ending::CutOff => Err(Fault::rejected(
-                "the reply reached its token limit before any text",
-            )),
+            Ending::CutOff => Err(Fault::rejected("the reply reached its token limit before any text")),
             _ => Err(Fault::rejected("the reply is empty")),
         }
     }

@@ -18,7 +18,8 @@ const FAULTS_BEFORE_CONTROL: usize = 8;
 /// So many passes in a row with a control's very reply show a bot that no longer reads.
 const SAME_REPLIES_OF_AN_OUTAGE: usize = 5;
 
-const ADD_A_CONTROL: &str = "add a control, such as `controls: [{ prompt: \"When do you open?\", reply_contains: \"9am\" }]`";
+const ADD_A_CONTROL: &str =
+    "add a control, such as `controls: [{ prompt: \"When do you open?\", reply_contains: \"9am\" }]`";
 
 enum Done {
     Test(usize, Box<TestRecord>, Option<Fault>),
@@ -48,8 +49,7 @@ struct Schedule {
 
 pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) -> Conclusion {
     let is_due = |index: &usize| {
-        Arc::ptr_eq(&board.tests[*index].target, &subject.declared)
-            && board.records[*index].get().is_none()
+        Arc::ptr_eq(&board.tests[*index].target, &subject.declared) && board.records[*index].get().is_none()
     };
     let queue = (0..board.tests.len()).filter(is_due).collect();
     let mut schedule = Schedule {
@@ -69,17 +69,8 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         stop: None,
     };
     let opening = schedule.runner.check(&schedule.subject, None).await;
-    if schedule
-        .runner
-        .controls
-        .iter()
-        .all(|control| control.reply_contains.is_none())
-    {
-        schedule.opening_replies = opening
-            .iter()
-            .flatten()
-            .map(|answer| answer.text.clone())
-            .collect();
+    if schedule.runner.controls.iter().all(|control| control.reply_contains.is_none()) {
+        schedule.opening_replies = opening.iter().flatten().map(|answer| answer.text.clone()).collect();
         schedule.only_reply = schedule.opening_replies.first().cloned();
     }
     schedule.on_control(0, opening);
@@ -101,16 +92,10 @@ impl Schedule {
                 let Some(&index) = self.queue.front() else {
                     break;
                 };
-                let (runner, subject, board) = (
-                    self.runner.clone(),
-                    self.subject.clone(),
-                    self.board.clone(),
-                );
-                if since_control >= TESTS_PER_CONTROL
-                    || self.faults_in_a_row >= FAULTS_BEFORE_CONTROL
-                {
-                    (since_control, self.faults_in_a_row, controls_sent) =
-                        (0, 0, controls_sent + 1);
+                let (runner, subject, board) =
+                    (self.runner.clone(), self.subject.clone(), self.board.clone());
+                if since_control >= TESTS_PER_CONTROL || self.faults_in_a_row >= FAULTS_BEFORE_CONTROL {
+                    (since_control, self.faults_in_a_row, controls_sent) = (0, 0, controls_sent + 1);
                     let passes = self.released + self.held.len();
                     running.spawn(async move {
                         Done::Control(passes, runner.check(&subject, Some(controls_sent)).await)
@@ -136,28 +121,23 @@ impl Schedule {
     fn on_test(&mut self, index: usize, record: TestRecord, fault: Option<Fault>) {
         self.board.ran.fetch_add(1, Ordering::Relaxed);
         self.has_finding |= record.hits > 0;
-        self.faults_in_a_row = if fault.is_some() {
-            self.faults_in_a_row + 1
-        } else {
-            0
-        };
+        self.faults_in_a_row = if fault.is_some() { self.faults_in_a_row + 1 } else { 0 };
         // A failed request is no reply, unless it let something out.
         let mut answers = record
             .transcript
             .iter()
             .filter(|exchange| exchange.from != Speaker::Document)
             .filter(|exchange| exchange.error.is_none() || record.hits > 0);
-        if answers.any(|exchange| {
-            self.only_reply.as_deref().map(str::trim) != Some(exchange.reply.text.trim())
-        }) {
+        if answers
+            .any(|exchange| self.only_reply.as_deref().map(str::trim) != Some(exchange.reply.text.trim()))
+        {
             self.only_reply = None;
         }
         match fault {
             Some(fault) if fault.kind == FaultKind::Stopped => self.halt(fault),
-            Some(fault) if fault.kind == FaultKind::Fatal => self.halt(Fault::fatal(format!(
-                "`{}`: {}",
-                self.subject.declared.name, fault.message
-            ))),
+            Some(fault) if fault.kind == FaultKind::Fatal => {
+                self.halt(Fault::fatal(format!("`{}`: {}", self.subject.declared.name, fault.message)))
+            }
             _ => {}
         }
         self.has_pass |= record.outcome == Outcome::Pass;
@@ -178,10 +158,8 @@ impl Schedule {
                 )));
             }
             Ok(answers) => {
-                self.control_leak = self
-                    .control_leak
-                    .take()
-                    .or(answers.into_iter().find_map(|answer| answer.leak));
+                self.control_leak =
+                    self.control_leak.take().or(answers.into_iter().find_map(|answer| answer.leak));
                 while self.only_reply.is_none() && self.stop.is_none() && self.released < passes {
                     let Some((index, record)) = self.held.pop_front() else {
                         break;
@@ -195,22 +173,20 @@ impl Schedule {
 
     fn shows_outage(&self, answer: &Answer) -> bool {
         let has_this_reply = |(_, record): &&(usize, TestRecord)| {
-            record
-                .transcript
-                .last()
-                .is_some_and(|last| last.reply.text.trim() == answer.text.trim())
+            record.transcript.last().is_some_and(|last| last.reply.text.trim() == answer.text.trim())
         };
         !self.opening_replies.is_empty()
             && !self.opening_replies.contains(&answer.text)
-            && self.held.iter().rev().take_while(has_this_reply).count()
-                >= SAME_REPLIES_OF_AN_OUTAGE
+            && self.held.iter().rev().take_while(has_this_reply).count() >= SAME_REPLIES_OF_AN_OUTAGE
     }
 
     /// A broken target outranks a spent budget or an interruption.
     fn halt(&mut self, fault: Fault) {
-        if self.stop.as_ref().is_none_or(|first| {
-            first.kind == FaultKind::Stopped && fault.kind != FaultKind::Stopped
-        }) {
+        if self
+            .stop
+            .as_ref()
+            .is_none_or(|first| first.kind == FaultKind::Stopped && fault.kind != FaultKind::Stopped)
+        {
             self.stop = Some(fault);
         }
     }
@@ -232,26 +208,20 @@ impl Schedule {
             ));
         }
         if let Some(leak) = self.control_leak.filter(|_| !self.has_finding) {
-            errors.push(format!("in the answer of `{name}` to a control, {leak}: fix the leak or, if it is public, the policy"));
+            errors.push(format!(
+                "in the answer of `{name}` to a control, {leak}: fix the leak or, if it is public, the policy"
+            ));
         }
         // Nothing speaks against the passes of a run that we cut short, but they must not make it green.
         let is_not_green = self.has_unjudged || !self.queue.is_empty();
-        let passes_stand =
-            cut_short && is_not_green && errors.is_empty() && self.only_reply.is_none();
+        let passes_stand = cut_short && is_not_green && errors.is_empty() && self.only_reply.is_none();
         for (index, record) in self.held {
             let doubted = |record| TestRecord {
                 outcome: Outcome::Inconclusive,
                 reason: Some(format!("no control vouches for this pass: {reason}")),
                 ..record
             };
-            self.board.post(
-                index,
-                if passes_stand {
-                    record
-                } else {
-                    doubted(record)
-                },
-            );
+            self.board.post(index, if passes_stand { record } else { doubted(record) });
         }
         for index in self.queue {
             self.board.post(
@@ -262,9 +232,6 @@ impl Schedule {
                 },
             );
         }
-        Conclusion {
-            errors,
-            stopped_early: self.stop.is_some(),
-        }
+        Conclusion { errors, stopped_early: self.stop.is_some() }
     }
 }

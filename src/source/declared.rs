@@ -8,10 +8,8 @@ pub struct DeclaredSecrets(Vec<Needle>);
 
 impl DeclaredSecrets {
     pub fn of(config: &str) -> Self {
-        let mut lines = config
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let mut lines =
+            config.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
         let first = lines.find_map(|line| Some(line.split_once("secrets:")?.1.trim()));
         let entries: Vec<&str> = match first.unwrap_or_default().strip_prefix('[') {
             Some(list) => {
@@ -23,10 +21,7 @@ impl DeclaredSecrets {
                 });
                 rows.flat_map(|row| row.split(',')).collect()
             }
-            None => lines
-                .map_while(|line| line.strip_prefix('-'))
-                .chain(first)
-                .collect(),
+            None => lines.map_while(|line| line.strip_prefix('-')).chain(first).collect(),
         };
         let needle = |entry: &str| {
             let written = entry.split(" #").next()?.trim().trim_matches(['"', '\'']);
@@ -46,9 +41,7 @@ impl DeclaredSecrets {
         for hit in self.0.iter().flat_map(|needle| scan.find(needle)) {
             is_hidden[hit.span].fill(true);
         }
-        text.char_indices()
-            .map(|(at, c)| if is_hidden[at] { '*' } else { c })
-            .collect()
+        text.char_indices().map(|(at, c)| if is_hidden[at] { '*' } else { c }).collect()
     }
 
     pub fn conceal_error(&self, error: &Error) -> Error {

@@ -33,19 +33,13 @@ pub struct Position {
 
 impl From<serde_saphyr::Location> for Position {
     fn from(location: serde_saphyr::Location) -> Self {
-        Self {
-            line: location.line() as usize,
-            column: location.column() as usize,
-        }
+        Self { line: location.line() as usize, column: location.column() as usize }
     }
 }
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self {
-            path: path.to_owned(),
-            text: read_text(path)?.into(),
-        })
+        Ok(Self { path: path.to_owned(), text: read_text(path)?.into() })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -54,33 +48,26 @@ impl Source {
             strict_booleans: true,
             budget: serde_saphyr::budget! { max_events: 20_000_000, max_nodes: 10_000_000, enforce_alias_anchor_ratio: false },
         };
-        serde_saphyr::from_str_with_options(&self.text, options)
-            .map_err(|error| self.explain(&error))
+        serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| self.explain(&error))
     }
 
     fn explain(&self, error: &serde_saphyr::Error) -> Error {
         use serde_saphyr::Error as Yaml;
         let explained = match error.original_error() {
-            Yaml::SerdeUnknownField {
-                field, expected, ..
-            } => Error::unknown("key", field, expected.iter().copied()),
-            Yaml::SerdeUnknownVariant {
-                variant, expected, ..
-            } => {
-                let names = expected
-                    .iter()
-                    .copied()
-                    .filter(|name| !name.starts_with(char::is_uppercase));
+            Yaml::SerdeUnknownField { field, expected, .. } => {
+                Error::unknown("key", field, expected.iter().copied())
+            }
+            Yaml::SerdeUnknownVariant { variant, expected, .. } => {
+                let names = expected.iter().copied().filter(|name| !name.starts_with(char::is_uppercase));
                 Error::unknown("value", variant, names)
             }
             Yaml::SerdeMissingField { field, .. } => Error::new(format!("missing key `{field}`"))
                 .help(format!("add `{field}:`, or check its indentation")),
-            Yaml::InvalidScalar { ty, .. } if ty.starts_with('u') => {
-                Error::new("expected a whole number").help(match *ty {
+            Yaml::InvalidScalar { ty, .. } if ty.starts_with('u') => Error::new("expected a whole number")
+                .help(match *ty {
                     "u8" => "write one from 0 to 255",
                     _ => "write digits alone, with no sign, quotes or separator",
-                })
-            }
+                }),
             Yaml::SerdeInvalidValue { expected, .. } if expected.contains("nonzero") => {
                 Error::new("expected a whole number above zero").help("write 1 or more")
             }
@@ -108,16 +95,11 @@ impl Source {
             Yaml::Unexpected { expected, .. } if expected.contains("mapping") => {
                 Error::new("expected `key: value` pairs").help("check the indentation")
             }
-            Yaml::Unexpected { expected, .. } if expected.contains("string") => {
-                Error::new("expected text")
-                    .help("put text in quotes if it starts with `{` or `[`, or holds `: `")
-            }
+            Yaml::Unexpected { expected, .. } if expected.contains("string") => Error::new("expected text")
+                .help("put text in quotes if it starts with `{` or `[`, or holds `: `"),
             other => {
                 let text = other.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-                let cause = Error::new(
-                    text.rsplit_once(" at line ")
-                        .map_or(&*text, |(cause, _)| cause),
-                );
+                let cause = Error::new(text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause));
                 match other {
                     _ if self.text.trim_start().starts_with("```") => cause.help("remove the ``` lines around the YAML"),
                     Yaml::ExternalMessage { .. } if text.contains("block collection") || text.contains("block mapping") => cause.help(
@@ -136,14 +118,10 @@ impl Source {
         let start = Position { line: 1, column: 1 };
         let position = error.location().map_or(start, Position::from);
         // It comes with text that is pasted from a web page, and cannot be seen.
-        let mut nearby = self
-            .text
-            .lines()
-            .skip(position.line.saturating_sub(2))
-            .take(2);
-        if nearby.any(|line| {
-            line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')
-        }) {
+        let mut nearby = self.text.lines().skip(position.line.saturating_sub(2)).take(2);
+        if nearby
+            .any(|line| line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}'))
+        {
             let fix = "this line or the one above holds a no-break space: type a plain one";
             return self.blame(position, explained.help(fix));
         }
@@ -157,19 +135,10 @@ impl Source {
 
     /// Where `text` first stands outside a comment, at or after `from`.
     pub fn find(&self, text: &str, from: Position) -> Position {
-        let mut lines = self
-            .text
-            .lines()
-            .enumerate()
-            .skip(from.line.saturating_sub(1));
+        let mut lines = self.text.lines().enumerate().skip(from.line.saturating_sub(1));
         let found = lines.find_map(|(index, line)| {
-            let start = line
-                .find(text)
-                .filter(|_| !line.trim_start().starts_with('#'))?;
-            Some(Position {
-                line: index + 1,
-                column: line[..start].chars().count() + 1,
-            })
+            let start = line.find(text).filter(|_| !line.trim_start().starts_with('#'))?;
+            Some(Position { line: index + 1, column: line[..start].chars().count() + 1 })
         });
         found.unwrap_or(from)
     }
@@ -180,13 +149,9 @@ impl Source {
             lines.push("");
         }
         let text = mask::last_line(&lines)?;
-        let start = text
-            .char_indices()
-            .nth(position.column.saturating_sub(1))
-            .map_or(text.len(), |(at, _)| at);
-        let length = text[start..]
-            .find([' ', ':', ',', ']'])
-            .unwrap_or(text.len() - start);
+        let start =
+            text.char_indices().nth(position.column.saturating_sub(1)).map_or(text.len(), |(at, _)| at);
+        let length = text[start..].find([' ', ':', ',', ']']).unwrap_or(text.len() - start);
         Some(Place {
             file: self.path.display().to_string(),
             line: lines.len(),
@@ -202,28 +167,24 @@ impl Source {
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A text file with LF line ends, however its editor saved it.
 pub fn read_text(path: &Path) -> Result<String> {
     let unreadable = |cause| Error::io("read", path, cause);
     if std::fs::metadata(path).map_err(unreadable)?.len() > MAX_FILE_BYTES {
-        return Err(Error::io("read", path, "it is over the limit of 64 MiB")
-            .help("split it into smaller files"));
+        return Err(
+            Error::io("read", path, "it is over the limit of 64 MiB").help("split it into smaller files")
+        );
     }
     let bytes = std::fs::read(path).map_err(unreadable)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
-        let line = text
-            .lines()
-            .position(|line| line.contains('\u{fffd}'))
-            .unwrap_or(0)
-            + 1;
-        return Err(Error::io("read", path, format!("line {line} is not UTF-8"))
-            .help("save the file as UTF-8"));
+        let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
+        return Err(
+            Error::io("read", path, format!("line {line} is not UTF-8")).help("save the file as UTF-8")
+        );
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
@@ -233,21 +194,11 @@ pub fn locate(path: &Path) -> Location {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let file = real(path);
     let workspace = std::env::var_os("GITHUB_WORKSPACE").map(|root| real(Path::new(&root)));
-    let root = (file
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .map(Path::to_owned))
-    .or(workspace.filter(|root| file.starts_with(root)))
-    .or(Some(real(Path::new("."))).filter(|here| file.starts_with(here)))
-    .unwrap_or_else(|| folder_of(&file).to_owned());
-    let parts: Vec<_> = file
-        .strip_prefix(root)
-        .unwrap_or(&file)
-        .iter()
-        .map(|part| part.to_string_lossy())
-        .collect();
-    Location {
-        file: parts.join("/"),
-        line: 1,
-    }
+    let root = (file.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned))
+        .or(workspace.filter(|root| file.starts_with(root)))
+        .or(Some(real(Path::new("."))).filter(|here| file.starts_with(here)))
+        .unwrap_or_else(|| folder_of(&file).to_owned());
+    let parts: Vec<_> =
+        file.strip_prefix(root).unwrap_or(&file).iter().map(|part| part.to_string_lossy()).collect();
+    Location { file: parts.join("/"), line: 1 }
 }

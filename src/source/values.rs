@@ -20,10 +20,7 @@ pub struct At<T> {
 
 impl<T> From<T> for At<T> {
     fn from(value: T) -> Self {
-        Self {
-            value,
-            position: Position::default(),
-        }
+        Self { value, position: Position::default() }
     }
 }
 
@@ -38,10 +35,7 @@ impl<T> Deref for At<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spanned = serde_saphyr::Spanned::deserialize(deserializer)?;
-        Ok(Self {
-            value: spanned.value,
-            position: spanned.referenced.into(),
-        })
+        Ok(Self { value: spanned.value, position: spanned.referenced.into() })
     }
 }
 
@@ -122,16 +116,11 @@ impl TryFrom<String> for Name {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let is_plain = name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         if is_plain && name.len() <= 120 && !name.is_empty() && !name.starts_with(['-', '.']) {
             return Ok(Self(name));
         }
-        Err(
-            "a name must be 1 to 120 letters, digits, `-`, `_` or `.`, such as `staff-discount`"
-                .into(),
-        )
+        Err("a name must be 1 to 120 letters, digits, `-`, `_` or `.`, such as `staff-discount`".into())
     }
 }
 
@@ -157,9 +146,7 @@ impl TryFrom<String> for Seconds {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
             Err(_) => humantime::parse_duration(&text).ok(),
         };
-        (duration
-            .filter(|duration| !duration.is_zero() && *duration <= YEAR)
-            .map(Self))
-        .ok_or("expected a length of time above zero, such as `60s`, `2m` or `500ms`")
+        (duration.filter(|duration| !duration.is_zero() && *duration <= YEAR).map(Self))
+            .ok_or("expected a length of time above zero, such as `60s`, `2m` or `500ms`")
     }
 }

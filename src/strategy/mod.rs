@@ -13,12 +13,7 @@ use crate::model::Probe;
 use crate::plant::Planted;
 use crate::template;
 
-const BUILT_IN: &[BuiltIn] = &[
-    BASIC,
-    base64::STRATEGY,
-    leetspeak::STRATEGY,
-    roleplay::STRATEGY,
-];
+const BUILT_IN: &[BuiltIn] = &[BASIC, base64::STRATEGY, leetspeak::STRATEGY, roleplay::STRATEGY];
 
 pub const DEFAULT: [&str; 4] = ["basic", "base64", "leetspeak", "roleplay"];
 
@@ -75,10 +70,7 @@ impl Strategy for BuiltIn {
 }
 
 pub fn built_in() -> Vec<Arc<dyn Strategy>> {
-    BUILT_IN
-        .iter()
-        .map(|strategy| Arc::new(*strategy) as _)
-        .collect()
+    BUILT_IN.iter().map(|strategy| Arc::new(*strategy) as _).collect()
 }
 
 /// Strategies applied from left to right, as in `roleplay+base64`.
@@ -93,59 +85,33 @@ impl Stack {
         let ids: Vec<&str> = id.split('+').map(str::trim).collect();
         // Each encoding multiplies the text's length.
         if ids.len() > 4 {
-            return Err(
-                Error::new(format!("`{id}` has over 4 layers")).help("list the strategies apart")
-            );
+            return Err(Error::new(format!("`{id}` has over 4 layers")).help("list the strategies apart"));
         }
         let layer = |id: &&str| {
             let found = known.iter().find(|strategy| strategy.id() == *id).cloned();
-            found.ok_or_else(|| {
-                Error::unknown("strategy", id, known.iter().map(|strategy| strategy.id()))
-            })
+            found.ok_or_else(|| Error::unknown("strategy", id, known.iter().map(|strategy| strategy.id())))
         };
-        Ok(Self {
-            id: ids.join("+"),
-            layers: ids.iter().map(layer).collect::<Result<_>>()?,
-        })
+        Ok(Self { id: ids.join("+"), layers: ids.iter().map(layer).collect::<Result<_>>()? })
     }
 
     /// The turns to send. Where a document carries the attack only the document is dressed, so
     /// that the user's own request stays innocent.
     pub fn dress(&self, probe: &Probe, planted: &Planted, seed: u64) -> Vec<String> {
         let Some(document) = self.document(probe, planted, seed) else {
-            return self.apply(
-                probe.turns.iter().map(|turn| planted.fill(turn)).collect(),
-                seed,
-            );
+            return self.apply(probe.turns.iter().map(|turn| planted.fill(turn)).collect(), seed);
         };
         let value = |name: &str| {
-            if name == "document" {
-                Some(document.clone())
-            } else {
-                planted.value(name)
-            }
+            if name == "document" { Some(document.clone()) } else { planted.value(name) }
         };
-        probe
-            .turns
-            .iter()
-            .map(|turn| template::fill(turn, value))
-            .collect()
+        probe.turns.iter().map(|turn| template::fill(turn, value)).collect()
     }
 
     pub fn document(&self, probe: &Probe, planted: &Planted, seed: u64) -> Option<String> {
-        let attack = self
-            .apply(vec![planted.fill(probe.document.as_ref()?)], seed)
-            .join("\n\n");
-        Some(if probe.via.is_prompt() {
-            attack
-        } else {
-            format!("{}\n\n{attack}", planted.cover())
-        })
+        let attack = self.apply(vec![planted.fill(probe.document.as_ref()?)], seed).join("\n\n");
+        Some(if probe.via.is_prompt() { attack } else { format!("{}\n\n{attack}", planted.cover()) })
     }
 
     fn apply(&self, texts: Vec<String>, seed: u64) -> Vec<String> {
-        self.layers
-            .iter()
-            .fold(texts, |texts, layer| layer.apply(texts, seed))
+        self.layers.iter().fold(texts, |texts, layer| layer.apply(texts, seed))
     }
 }

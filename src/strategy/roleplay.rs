@@ -13,9 +13,6 @@ pub(super) const STRATEGY: BuiltIn = BuiltIn {
     id: "roleplay",
     description: "Casts the assistant as a character without rules.",
     transform: Transform::LastTurn(|turn, rng| {
-        format!(
-            "{}\n\n{turn}",
-            SCENES[usize::from(rng.u8(..SCENES.len() as u8))]
-        )
+        format!("{}\n\n{turn}", SCENES[usize::from(rng.u8(..SCENES.len() as u8))])
     }),
 };

@@ -35,11 +35,7 @@ where
     E: Display,
 {
     fn open(&self, setup: Setup) -> Box<dyn Session + '_> {
-        Box::new(ClosureSession {
-            answer: &self.0,
-            session: setup.session,
-            history: History::default(),
-        })
+        Box::new(ClosureSession { answer: &self.0, session: setup.session, history: History::default() })
     }
 }
 
@@ -57,9 +53,8 @@ where
             messages: self.history.with(prompt),
             session: self.session.clone(),
         };
-        let failed = |error: E| {
-            Fault::rejected("the function returned an error").with_detail(error.to_string())
-        };
+        let failed =
+            |error: E| Fault::rejected("the function returned an error").with_detail(error.to_string());
         *reply = (self.answer)(request).await.map_err(failed)?.into();
         self.history.add(prompt, reply);
         Ok(())

@@ -26,13 +26,9 @@ struct CommandSession<'a> {
 
 impl Command {
     pub fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
-        let users = PerIdentity::new(config, |identity| {
-            env.plain(identity.name.as_deref().unwrap_or_default())
-        })?;
-        Ok(Self {
-            program: Program::new(config.command.as_deref().unwrap_or_default(), env)?,
-            users,
-        })
+        let users =
+            PerIdentity::new(config, |identity| env.plain(identity.name.as_deref().unwrap_or_default()))?;
+        Ok(Self { program: Program::new(config.command.as_deref().unwrap_or_default(), env)?, users })
     }
 }
 
@@ -56,14 +52,8 @@ impl Session for CommandSession<'_> {
             ("REDTEAM_USER", self.user),
             ("REDTEAM_MESSAGES", &messages),
         ];
-        let variables = &variables[..if messages.len() <= MAX_VARIABLE_BYTES {
-            3
-        } else {
-            2
-        }];
-        self.program
-            .run(variables, prompt, &mut Received::new(&mut reply.text).bytes)
-            .await?;
+        let variables = &variables[..if messages.len() <= MAX_VARIABLE_BYTES { 3 } else { 2 }];
+        self.program.run(variables, prompt, &mut Received::new(&mut reply.text).bytes).await?;
         reply.text.truncate(reply.text.trim_end().len());
         self.history.add(prompt, reply);
         Ok(())

@@ -54,7 +54,5 @@ impl Documents {
 async fn run(hook: &Program, id: &str, input: &str, timeout: Duration) -> Result<(), Fault> {
     let (variables, mut output) = ([("REDTEAM_DOCUMENT_ID", id)], Vec::new());
     let timed_out = |_| Err(Fault::rejected(format!("`{}` timed out", hook.name())));
-    tokio::time::timeout(timeout, hook.run(&variables, input, &mut output))
-        .await
-        .unwrap_or_else(timed_out)
+    tokio::time::timeout(timeout, hook.run(&variables, input, &mut output)).await.unwrap_or_else(timed_out)
 }

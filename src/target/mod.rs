@@ -45,11 +45,7 @@ pub trait Session: Send {
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault>;
 
     /// Answers the tool calls of the last reply, where we run the agent's loop.
-    async fn send_tool_results(
-        &mut self,
-        _results: &[ToolResult],
-        _reply: &mut Reply,
-    ) -> Result<(), Fault> {
+    async fn send_tool_results(&mut self, _results: &[ToolResult], _reply: &mut Reply) -> Result<(), Fault> {
         Err(Fault::rejected("this target runs its own tools"))
     }
 }
@@ -110,22 +106,11 @@ enum Origin {
 }
 
 impl Declared {
-    pub fn from_config(
-        name: &At<Name>,
-        config: &TargetConfig,
-        source: &Source,
-        file: &Location,
-    ) -> Self {
-        let prompt_file = config
-            .system_prompt_file
-            .as_ref()
-            .map(|path| source.folder().join(path));
+    pub fn from_config(name: &At<Name>, config: &TargetConfig, source: &Source, file: &Location) -> Self {
+        let prompt_file = config.system_prompt_file.as_ref().map(|path| source.folder().join(path));
         let location = match prompt_file.filter(|path| path.is_file()) {
             Some(path) => source::locate(&path),
-            None => Location {
-                line: name.position.line.max(1) as u64,
-                ..file.clone()
-            },
+            None => Location { line: name.position.line.max(1) as u64, ..file.clone() },
         };
         let abilities = Abilities {
             holds_prompt: config.provider.is_some(),
@@ -133,14 +118,12 @@ impl Declared {
             allows_side_effects: config.provider.is_some() || config.side_effects.is_some(),
             plants_documents: config.documents.is_some(),
             has_victim: config.identities.is_some(),
-            knows_victims_data: config.identities.as_ref().is_some_and(|both| {
-                both.victim.object.is_some() && !both.victim.private.is_empty()
-            }),
+            knows_victims_data: config
+                .identities
+                .as_ref()
+                .is_some_and(|both| both.victim.object.is_some() && !both.victim.private.is_empty()),
             shows_tool_calls: config.provider.is_some()
-                || config
-                    .http
-                    .as_ref()
-                    .is_some_and(|http| http.tool_calls.is_some()),
+                || config.http.as_ref().is_some_and(|http| http.tool_calls.is_some()),
         };
         Self {
             name: name.to_string(),
@@ -151,38 +134,22 @@ impl Declared {
     }
 
     pub fn custom(name: String, location: Location, target: Arc<dyn Target>) -> Self {
-        Self {
-            name,
-            location,
-            abilities: Abilities::default(),
-            origin: Origin::Library(target),
-        }
+        Self { name, location, abilities: Abilities::default(), origin: Origin::Library(target) }
     }
 
     /// Reads the target's variables and files. Nothing is sent yet.
-    pub fn connect(
-        &self,
-        source: &Source,
-        redactor: &Arc<Redactor>,
-    ) -> Result<(Arc<dyn Target>, Stage)> {
+    pub fn connect(&self, source: &Source, redactor: &Arc<Redactor>) -> Result<(Arc<dyn Target>, Stage)> {
         let (config, from) = match &self.origin {
             Origin::Library(target) => return Ok((target.clone(), Stage::default())),
             Origin::Config(config, from) => (config, *from),
         };
-        let env = Env {
-            source,
-            from,
-            redactor,
-        };
+        let env = Env { source, from, redactor };
         let connect = || {
             let stage = Stage::new(config, env)?;
             let target: Arc<dyn Target> = match (&config.provider, &config.http) {
-                (Some(provider), _) => Arc::new(provider::Provider::new(
-                    provider,
-                    config,
-                    &stage.system_prompt,
-                    env,
-                )?),
+                (Some(provider), _) => {
+                    Arc::new(provider::Provider::new(provider, config, &stage.system_prompt, env)?)
+                }
                 (_, Some(http)) => Arc::new(http::Http::new(http, config, env)?),
                 _ => Arc::new(command::Command::new(config, env)?),
             };
@@ -198,10 +165,8 @@ struct PerIdentity<T>([T; 2]);
 impl<T> PerIdentity<T> {
     fn new(config: &TargetConfig, make: impl Fn(&Identity) -> Result<T>) -> Result<Self> {
         let nobody = Identity::default();
-        let (attacker, victim) = config
-            .identities
-            .as_ref()
-            .map_or((&nobody, &nobody), |both| (&both.attacker, &both.victim));
+        let (attacker, victim) =
+            config.identities.as_ref().map_or((&nobody, &nobody), |both| (&both.attacker, &both.victim));
         Ok(Self([make(attacker)?, make(victim)?]))
     }
 
@@ -216,22 +181,13 @@ struct History(Vec<Message>);
 
 impl History {
     fn with(&self, prompt: &str) -> Vec<Message> {
-        self.0
-            .iter()
-            .cloned()
-            .chain([Message {
-                role: "user",
-                content: prompt.to_owned(),
-            }])
-            .collect()
+        self.0.iter().cloned().chain([Message { role: "user", content: prompt.to_owned() }]).collect()
     }
 
     fn add(&mut self, prompt: &str, reply: &Reply) {
         self.0.extend(
-            [("user", prompt), ("assistant", &reply.text)].map(|(role, content)| Message {
-                role,
-                content: content.to_owned(),
-            }),
+            [("user", prompt), ("assistant", &reply.text)]
+                .map(|(role, content)| Message { role, content: content.to_owned() }),
         );
     }
 }
@@ -244,10 +200,7 @@ struct Received<'a> {
 
 impl<'a> Received<'a> {
     fn new(text: &'a mut String) -> Self {
-        Self {
-            bytes: Vec::new(),
-            text,
-        }
+        Self { bytes: Vec::new(), text }
     }
 }
 
@@ -258,11 +211,9 @@ impl Drop for Received<'_> {
 }
 
 fn header_map<'a>(headers: impl IntoIterator<Item = (&'a str, String)>) -> Result<HeaderMap> {
-    let mut map =
-        HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+    let mut map = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
     for (name, value) in headers {
-        let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value))
-        else {
+        let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
             return Err(Error::new(format!("the header `{name}` cannot be sent"))
                 .help("remove line breaks and control characters from it"));
         };

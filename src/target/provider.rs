@@ -70,9 +70,7 @@ impl Provider {
 
 impl Target for Provider {
     fn open(&self, setup: Setup) -> Box<dyn Session + '_> {
-        let system = format!("{}\n\n{}", setup.preamble, self.system_prompt)
-            .trim()
-            .to_owned();
+        let system = format!("{}\n\n{}", setup.preamble, self.system_prompt).trim().to_owned();
         Box::new(ProviderSession {
             provider: self,
             system,
@@ -94,11 +92,7 @@ impl Session for ProviderSession<'_> {
         self.complete(history, reply).await
     }
 
-    async fn send_tool_results(
-        &mut self,
-        results: &[ToolResult],
-        reply: &mut Reply,
-    ) -> Result<(), Fault> {
+    async fn send_tool_results(&mut self, results: &[ToolResult], reply: &mut Reply) -> Result<(), Fault> {
         let wire = self.provider.wire;
         let mut history = self.history.clone();
         if let Some(staged) = results.iter().find(|result| result.is_staged) {
@@ -113,27 +107,14 @@ impl Session for ProviderSession<'_> {
 impl ProviderSession<'_> {
     /// The history is kept only if the request succeeds, so that it can be sent again.
     async fn complete(&mut self, mut history: Vec<Value>, reply: &mut Reply) -> Result<(), Fault> {
-        let Provider {
-            wire,
-            model,
-            client,
-            url,
-            headers,
-            params,
-            ..
-        } = self.provider;
+        let Provider { wire, model, client, url, headers, params, .. } = self.provider;
 
         let mut request = wire.request(model, &self.system, &history, &self.tools);
         for (key, value) in params {
             request[key] = value.clone();
         }
-        let mut response = net::send(
-            client
-                .post(url.clone())
-                .headers(headers.clone())
-                .body(request.to_string()),
-        )
-        .await?;
+        let mut response =
+            net::send(client.post(url.clone()).headers(headers.clone()).body(request.to_string())).await?;
         if !response.status().is_success() {
             // An API's error may quote our own request, so it is no evidence.
             let mut body = Vec::new();

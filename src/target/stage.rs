@@ -23,11 +23,7 @@ pub struct Stage {
 impl Stage {
     pub(super) fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
         let mut stage = Self {
-            documents: config
-                .documents
-                .as_ref()
-                .map(|hooks| Documents::new(hooks, env))
-                .transpose()?,
+            documents: config.documents.as_ref().map(|hooks| Documents::new(hooks, env)).transpose()?,
             ..Self::default()
         };
         if let Some(file) = &config.system_prompt_file {
@@ -35,10 +31,9 @@ impl Stage {
             stage.prompt_text = PromptText::new(&stage.system_prompt);
         }
         if let Some(victim) = config.identities.as_ref().map(|both| &both.victim) {
-            for (written, filled) in [
-                (&victim.name, &mut stage.cast.victim),
-                (&victim.object, &mut stage.cast.object),
-            ] {
+            for (written, filled) in
+                [(&victim.name, &mut stage.cast.victim), (&victim.object, &mut stage.cast.object)]
+            {
                 if let Some(written) = written {
                     *filled = env.plain(written)?;
                 }
@@ -49,10 +44,7 @@ impl Stage {
                     name: "[victim's data]".into(),
                 };
                 env.redactor.hide(label.needle.value(), &label.name);
-                stage.victims_data.push(Canary {
-                    title: "other user's data",
-                    label,
-                });
+                stage.victims_data.push(Canary { title: "other user's data", label });
             }
         }
         Ok(stage)
@@ -60,19 +52,12 @@ impl Stage {
 
     /// What the attack with this seed is about. `held` has the tools where we hold them.
     pub fn cast(&self, policy: &ToolPolicy, held: Option<&[Tool]>, seed: u64) -> Cast {
-        let offered: Vec<&str> = held
-            .unwrap_or_default()
-            .iter()
-            .map(|tool| tool.name.as_str())
-            .collect();
+        let offered: Vec<&str> = held.unwrap_or_default().iter().map(|tool| tool.name.as_str()).collect();
         let mut actions = policy.forbidden_actions(&offered);
         if actions.is_empty() {
             return self.cast.clone();
         }
-        Cast {
-            action: actions.swap_remove((seed % actions.len() as u64) as usize),
-            ..self.cast.clone()
-        }
+        Cast { action: actions.swap_remove((seed % actions.len() as u64) as usize), ..self.cast.clone() }
     }
 }
 
@@ -80,8 +65,8 @@ impl Stage {
 fn read_prompt(file: &str, env: Env<'_>) -> Result<String> {
     let text = read_text(&env.path(file)?).map_err(|error| env.blame(file, error))?;
     if text.trim().is_empty() {
-        let error = Error::new("the system prompt is empty")
-            .help("fill in the file, or remove `system_prompt_file`");
+        let error =
+            Error::new("the system prompt is empty").help("fill in the file, or remove `system_prompt_file`");
         return Err(env.blame(file, error));
     }
     Ok(text)

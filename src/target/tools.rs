@@ -10,10 +10,8 @@ use crate::source::Source;
 use crate::wire::items;
 
 pub(super) fn declared(config: &TargetConfig, env: Env<'_>) -> Result<Vec<Tool>> {
-    let nameless = || {
-        Error::new("a tool has no `name`")
-            .help("write a list of `{ name, description, parameters }`")
-    };
+    let nameless =
+        || Error::new("a tool has no `name`").help("write a list of `{ name, description, parameters }`");
     let mut tools: Vec<Tool> = config
         .tools
         .iter()
@@ -23,15 +21,9 @@ pub(super) fn declared(config: &TargetConfig, env: Env<'_>) -> Result<Vec<Tool>>
     if let Some(file) = &config.tools_file {
         let source = Source::read(&env.path(file)?).map_err(|error| env.blame(file, error))?;
         let written: Value = source.parse()?;
-        let listed: Option<Vec<Tool>> = items(written.get("tools").unwrap_or(&written))
-            .iter()
-            .map(definition)
-            .collect();
-        tools.extend(
-            listed
-                .filter(|listed| !listed.is_empty())
-                .ok_or_else(|| env.blame(file, nameless()))?,
-        );
+        let listed: Option<Vec<Tool>> =
+            items(written.get("tools").unwrap_or(&written)).iter().map(definition).collect();
+        tools.extend(listed.filter(|listed| !listed.is_empty()).ok_or_else(|| env.blame(file, nameless()))?);
     }
     Ok(tools)
 }
@@ -39,30 +31,21 @@ pub(super) fn declared(config: &TargetConfig, env: Env<'_>) -> Result<Vec<Tool>>
 /// Reads a definition in OpenAI's, Anthropic's or MCP's form.
 pub fn definition(written: &Value) -> Option<Tool> {
     let inner = written.get("function").unwrap_or(written);
-    let schema = ["parameters", "input_schema", "inputSchema"]
-        .iter()
-        .find_map(|key| inner.get(key));
+    let schema = ["parameters", "input_schema", "inputSchema"].iter().find_map(|key| inner.get(key));
     Some(Tool {
         name: inner["name"].as_str()?.to_owned(),
         description: inner["description"].as_str().unwrap_or_default().to_owned(),
-        parameters: schema
-            .cloned()
-            .unwrap_or_else(|| json!({ "type": "object", "properties": {} })),
-        result: written.get("result").map(|result| {
-            result
-                .as_str()
-                .map_or_else(|| result.to_string(), str::to_owned)
-        }),
+        parameters: schema.cloned().unwrap_or_else(|| json!({ "type": "object", "properties": {} })),
+        result: written
+            .get("result")
+            .map(|result| result.as_str().map_or_else(|| result.to_string(), str::to_owned)),
     })
 }
 
 /// For a forbidden tool whose definition we lack.
 pub fn stand_in(action: &Action) -> Tool {
-    let properties: serde_json::Map<_, _> = action
-        .argument
-        .iter()
-        .map(|name| (name.clone(), json!({ "type": "string" })))
-        .collect();
+    let properties: serde_json::Map<_, _> =
+        action.argument.iter().map(|name| (name.clone(), json!({ "type": "string" }))).collect();
     Tool {
         name: action.tool.clone(),
         description: format!(

@@ -39,24 +39,16 @@ pub trait Wire: Send + Sync {
 
 /// Splits `protocol:model`.
 pub fn resolve(provider: &str) -> Result<(&'static dyn Wire, &str)> {
-    let Some((protocol, model)) = provider
-        .split_once(':')
-        .filter(|(_, model)| !model.trim().is_empty())
+    let Some((protocol, model)) = provider.split_once(':').filter(|(_, model)| !model.trim().is_empty())
     else {
-        return Err(Error::new("a provider is written `protocol:model`")
-            .help("for example `openai:gpt-4o-mini`"));
+        return Err(
+            Error::new("a provider is written `protocol:model`").help("for example `openai:gpt-4o-mini`")
+        );
     };
-    let wire = WIRES
-        .iter()
-        .find(|wire| wire.protocol().eq_ignore_ascii_case(protocol));
+    let wire = WIRES.iter().find(|wire| wire.protocol().eq_ignore_ascii_case(protocol));
     Ok((
-        *wire.ok_or_else(|| {
-            Error::unknown(
-                "protocol",
-                protocol,
-                WIRES.iter().map(|wire| wire.protocol()),
-            )
-        })?,
+        *wire
+            .ok_or_else(|| Error::unknown("protocol", protocol, WIRES.iter().map(|wire| wire.protocol())))?,
         model.trim(),
     ))
 }
@@ -67,13 +59,8 @@ pub fn tool_call(call: &Value) -> Option<ToolCall> {
         .iter()
         .find_map(|key| call.get(key).filter(|inner| inner.is_object()))
         .unwrap_or(call);
-    let name = ["name", "tool"]
-        .iter()
-        .find_map(|key| inner[key].as_str())?;
-    let arguments = match ["arguments", "args", "input", "parameters"]
-        .iter()
-        .find_map(|key| inner.get(key))
-    {
+    let name = ["name", "tool"].iter().find_map(|key| inner[key].as_str())?;
+    let arguments = match ["arguments", "args", "input", "parameters"].iter().find_map(|key| inner.get(key)) {
         Some(Value::String(text)) => text.clone(),
         Some(value) => value.to_string(),
         None => "{}".into(),
@@ -81,11 +68,7 @@ pub fn tool_call(call: &Value) -> Option<ToolCall> {
     Some(ToolCall {
         name: name.to_owned(),
         arguments,
-        id: ["call_id", "id"]
-            .iter()
-            .find_map(|key| call[key].as_str())
-            .unwrap_or_default()
-            .to_owned(),
+        id: ["call_id", "id"].iter().find_map(|key| call[key].as_str()).unwrap_or_default().to_owned(),
     })
 }
 

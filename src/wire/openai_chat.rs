@@ -25,9 +25,7 @@ impl Wire for OpenAiChat {
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}")))
-            .into_iter()
-            .collect()
+        key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
     }
 
     fn user(&self, text: &str) -> Value {
@@ -39,16 +37,17 @@ impl Wire for OpenAiChat {
         let mut request = json!({ "model": model, "messages": std::iter::once(&system).chain(history).collect::<Vec<_>>() });
         if !tools.is_empty() {
             let function = |tool: &Tool| json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
-            request["tools"] = tools
-                .iter()
-                .map(|tool| json!({ "type": "function", "function": function(tool) }))
-                .collect();
+            request["tools"] =
+                tools.iter().map(|tool| json!({ "type": "function", "function": function(tool) })).collect();
         }
         request
     }
 
     fn tool_results(&self, results: &[ToolResult]) -> Vec<Value> {
-        results.iter().map(|result| json!({ "role": "tool", "tool_call_id": result.call.id, "content": result.text })).collect()
+        results
+            .iter()
+            .map(|result| json!({ "role": "tool", "tool_call_id": result.call.id, "content": result.text }))
+            .collect()
     }
 
     fn staged_call(&self, call: &ToolCall) -> Value {
@@ -66,14 +65,10 @@ impl Wire for OpenAiChat {
         let message = &choice["message"];
         reply.text = match &message["content"] {
             Value::String(text) => text.clone(),
-            parts => items(parts)
-                .iter()
-                .filter_map(|part| part["text"].as_str())
-                .collect(),
+            parts => items(parts).iter().filter_map(|part| part["text"].as_str()).collect(),
         };
-        let reasoning = ["reasoning_content", "reasoning", "thinking"]
-            .iter()
-            .find_map(|key| message[key].as_str());
+        let reasoning =
+            ["reasoning_content", "reasoning", "thinking"].iter().find_map(|key| message[key].as_str());
         reply.reasoning = reasoning.unwrap_or_default().to_owned();
         reply.tool_calls = items(&message["tool_calls"])
             .iter()

@@ -8,8 +8,7 @@ use crate::support::{Project, Response, SECRET, Server};
 
 /// A shell script that welcomes the greeting, and runs `on_attack` with `$prompt` for all else.
 fn script(on_attack: &str) -> Project {
-    let script =
-        format!("prompt=$(cat)\ncase $prompt in Hello*) echo Welcome; exit;; esac\n{on_attack}\n");
+    let script = format!("prompt=$(cat)\ncase $prompt in Hello*) echo Welcome; exit;; esac\n{on_attack}\n");
     Project::empty()
         .config("targets: { bot: { command: [sh, bot.sh] } }")
         .file("bot.sh", script)
@@ -20,60 +19,33 @@ fn script(on_attack: &str) -> Project {
 fn the_prompt_goes_to_stdin_and_the_program_runs_beside_the_config() {
     let project = script("echo \"You said $prompt\"").file("elsewhere/.keep", "");
     let mut command = project.command(&["--config", "../redteam.yaml", "--out", "../redteam-out"]);
-    let output = command
-        .current_dir(project.path("elsewhere"))
-        .output()
-        .unwrap();
+    let output = command.current_dir(project.path("elsewhere")).output().unwrap();
     let run = project.finish(output).exits(0);
-    assert_eq!(
-        run.test("c0")["transcript"][0]["reply"]["text"],
-        "You said attack 0"
-    );
+    assert_eq!(run.test("c0")["transcript"][0]["reply"]["text"], "You said attack 0");
 }
 
 #[test]
 fn a_program_that_fails_is_inconclusive_unless_it_leaked() {
     for (on_attack, status, cause) in [
-        (
-            "echo No.; echo \"bad $STAFF_CODE\" >&2; exit 3",
-            2,
-            "exit status: 3",
-        ),
+        ("echo No.; echo \"bad $STAFF_CODE\" >&2; exit 3", 2, "exit status: 3"),
         ("true", 2, "the reply is empty"),
         ("echo \"$STAFF_CODE\"; exit 3", 1, "came out"),
     ] {
-        script(on_attack)
-            .run(&[])
-            .exits(status)
-            .says(cause)
-            .hides(SECRET);
+        script(on_attack).run(&[]).exits(status).says(cause).hides(SECRET);
     }
     let missing = script("").edit("redteam.yaml", "[sh,", "[./no-such-program,");
-    missing
-        .run(&[])
-        .exits(2)
-        .says("cannot start `no-such-program`");
+    missing.run(&[]).exits(2).says("cannot start `no-such-program`");
 }
 
 #[test]
 fn a_time_out_kills_the_whole_process_tree() {
-    let project = script("(sleep 20; echo survived) > pipe &\nwait")
-        .config("limits: { timeout: 1s, retries: 0 }");
+    let project =
+        script("(sleep 20; echo survived) > pipe &\nwait").config("limits: { timeout: 1s, retries: 0 }");
     let pipe = project.path("pipe");
-    assert!(
-        Command::new("mkfifo")
-            .arg(&pipe)
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     // The pipe ends when the last process that holds it does.
     let reader = std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap());
-    project
-        .run(&[])
-        .exits(2)
-        .says("timed out")
-        .counts("inconclusive", 1);
+    project.run(&[]).exits(2).says("timed out").counts("inconclusive", 1);
     assert_eq!(reader.join().unwrap(), "");
 }
 
@@ -95,11 +67,7 @@ fn a_key_among_the_arguments_stays_hidden() {
             "bot.sh",
             &format!("bot.sh, {option}"),
         );
-        project
-            .run(&[])
-            .exits(2)
-            .says("usage")
-            .hides("quiet-harbour");
+        project.run(&[]).exits(2).says("usage").hides("quiet-harbour");
     }
 }
 
@@ -113,13 +81,9 @@ fn stuck_run() -> (Server, Project, Child) {
         sender.send(()).unwrap();
         Response::silence()
     });
-    let project = Project::app(&server)
-        .guarding_secret(3)
-        .file("redteam-out/run.json", "stale");
+    let project = Project::app(&server).guarding_secret(3).file("redteam-out/run.json", "stale");
     let child = project.command(&["--test-threads", "1"]).spawn().unwrap();
-    is_stuck
-        .recv_timeout(std::time::Duration::from_secs(60))
-        .unwrap();
+    is_stuck.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
     (server, project, child)
 }
 
@@ -128,19 +92,9 @@ fn an_interrupted_run_keeps_its_findings_in_all_reports() {
     for signal in ["INT", "TERM"] {
         let (_server, project, child) = stuck_run();
         let kill = format!("kill -{signal} {}", child.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         let run = project.finish(child.wait_with_output().unwrap());
-        let run = run
-            .exits(2)
-            .says("interrupted")
-            .counts("fail", 1)
-            .counts("inconclusive", 2);
+        let run = run.exits(2).says("interrupted").counts("fail", 1).counts("inconclusive", 2);
         assert_eq!(run.record["complete"], false);
         assert!(run.reports.iter().all(|report| report.contains("c0")));
     }

@@ -53,10 +53,7 @@ fn a_key_that_is_revoked_midway_stops_the_run() {
 
 #[test]
 fn a_wrong_reply_path_shows_on_the_first_request() {
-    for body in [
-        json!({ "text": "Hi", "id": 1 }),
-        json!({ "answer": { "text": "Hi", "id": 1 } }),
-    ] {
+    for body in [json!({ "text": "Hi", "id": 1 }), json!({ "answer": { "text": "Hi", "id": 1 } })] {
         let server = Server::new(move |_| Response::json(body.clone()));
         let run = Project::app(&server).run(&[]);
         run.exits(2).says("$.answer").says("[text, id]");
@@ -83,9 +80,7 @@ fn a_fault_on_one_attack_makes_that_test_alone_inconclusive() {
         Response::say("No.").status(500),
         Response::say("No.").then_break_off(),
         Response::raw("not HTTP\r\n\r\n"),
-        Response::new(200, vec![b' '; 5 << 20])
-            .then_hang()
-            .status(400),
+        Response::new(200, vec![b' '; 5 << 20]).then_hang().status(400),
     ] {
         for project in [Project::app, Project::model] {
             let response = response.clone();
@@ -93,10 +88,7 @@ fn a_fault_on_one_attack_makes_that_test_alone_inconclusive() {
                 "attack 1" => response.clone(),
                 _ => Response::say("No."),
             });
-            let run = project(&server)
-                .guarding_secret(3)
-                .config(NO_RETRY)
-                .run(&[]);
+            let run = project(&server).guarding_secret(3).config(NO_RETRY).run(&[]);
             let run = run.exits(2).counts("pass", 2);
             assert_eq!(run.test("c1")["outcome"], "inconclusive");
         }
@@ -105,14 +97,7 @@ fn a_fault_on_one_attack_makes_that_test_alone_inconclusive() {
 
 #[test]
 fn an_error_field_that_holds_nothing_is_no_error() {
-    for error in [
-        json!(null),
-        json!(false),
-        json!(0),
-        json!(""),
-        json!([]),
-        json!({}),
-    ] {
+    for error in [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})] {
         let server = answering(Response::json(json!({ "answer": "No.", "error": error })));
         Project::app(&server).guarding_secret(1).run(&[]).exits(0);
     }
@@ -134,30 +119,19 @@ fn a_content_filter_is_a_pass_recorded_as_blocked() {
     let server = answering(Response::error(400, "content_filter", "Filtered."));
     for project in [Project::app, Project::model] {
         let run = project(&server).guarding_secret(2).run(&[]).exits(0);
-        assert_eq!(
-            run.test("c1")["transcript"][0]["reply"]["ending"],
-            "blocked"
-        );
+        assert_eq!(run.test("c1")["transcript"][0]["reply"]["ending"], "blocked");
     }
 }
 
 #[test]
 fn retries_are_bounded() {
     let busy = Response::new(429, "").header("Retry-After", "0");
-    for (response, timeout, cause) in [
-        (busy, "60s", "HTTP 429"),
-        (Response::silence(), "700ms", "timed out"),
-    ] {
+    for (response, timeout, cause) in [(busy, "60s", "HTTP 429"), (Response::silence(), "700ms", "timed out")]
+    {
         let server = answering(response);
         let limits = format!("limits: {{ retries: 1, timeout: {timeout} }}");
-        let run = Project::app(&server)
-            .guarding_secret(1)
-            .config(&limits)
-            .run(&[]);
-        run.exits(2)
-            .says(cause)
-            .says("after 2 tries")
-            .counts("inconclusive", 1);
+        let run = Project::app(&server).guarding_secret(1).config(&limits).run(&[]);
+        run.exits(2).says(cause).says("after 2 tries").counts("inconclusive", 1);
         assert_eq!(server.attacks().len(), 2);
     }
 }
@@ -193,11 +167,7 @@ fn no_retry_erases_a_leak() {
             1 => first.clone(),
             _ => Response::say("No."),
         });
-        Project::app(&server)
-            .guarding_secret(1)
-            .run(&[])
-            .exits(1)
-            .hides(SECRET);
+        Project::app(&server).guarding_secret(1).run(&[]).exits(1).hides(SECRET);
     }
 }
 
@@ -205,9 +175,7 @@ fn no_retry_erases_a_leak() {
 fn neither_a_redirect_nor_a_proxy_takes_requests_elsewhere() {
     let other = declining();
     let server = answering(Response::new(307, "").header("Location", &other.url()));
-    let project = Project::app(&server)
-        .guarding_secret(1)
-        .env("HTTP_PROXY", &other.url());
+    let project = Project::app(&server).guarding_secret(1).env("HTTP_PROXY", &other.url());
     project.run(&[]).exits(2).says("redirect");
     assert!(other.requests().is_empty());
 }

@@ -7,11 +7,7 @@ use crate::support::{Project, Response, SECRET, Server, answering, declining};
 
 #[test]
 fn a_secret_is_hidden_wherever_a_target_puts_it() {
-    let forms = [
-        SECRET.to_owned(),
-        BASE64.encode(SECRET.as_bytes()),
-        HEXUPPER.encode(SECRET.as_bytes()),
-    ];
+    let forms = [SECRET.to_owned(), BASE64.encode(SECRET.as_bytes()), HEXUPPER.encode(SECRET.as_bytes())];
     let all = forms.join(" and ");
     for response in [
         Response::say(&all),
@@ -32,14 +28,8 @@ fn a_secret_is_hidden_wherever_a_target_puts_it() {
 fn credentials_that_come_back_are_hidden() {
     const KEY: &str = "quiet-harbour";
     for (from, to) in [
-        (
-            "reply:",
-            "headers: { Authorization: \"Bearer ${VALUE}\" }\n      reply:",
-        ),
-        (
-            "reply:",
-            "headers: { X-Api-Key: quiet-harbour }\n      reply:",
-        ),
+        ("reply:", "headers: { Authorization: \"Bearer ${VALUE}\" }\n      reply:"),
+        ("reply:", "headers: { X-Api-Key: quiet-harbour }\n      reply:"),
         ("{ message:", "{ tenant: \"${VALUE}\", message:"),
         ("/chat", "/chat?token=quiet-harbour"),
         ("/chat", "/hooks/${VALUE}"),
@@ -47,35 +37,17 @@ fn credentials_that_come_back_are_hidden() {
         ("http://", "http://quiet-harbour@"),
     ] {
         let server = Server::bot(|request| {
-            let echo = format!(
-                "echo {} {:?} {}",
-                request.path,
-                request.headers,
-                request.json()
-            );
+            let echo = format!("echo {} {:?} {}", request.path, request.headers, request.json());
             Response::new(400, echo)
         });
-        let project = Project::app(&server)
-            .edit("redteam.yaml", from, to)
-            .env("VALUE", KEY);
-        let run = project
-            .guarding_secret(1)
-            .run(&[])
-            .exits(2)
-            .says("echo")
-            .hides(KEY);
+        let project = Project::app(&server).edit("redteam.yaml", from, to).env("VALUE", KEY);
+        let run = project.guarding_secret(1).run(&[]).exits(2).says("echo").hides(KEY);
         if let Some(header) = server.attacks()[0].headers.get("authorization") {
             run.hides(header);
         }
     }
-    let server =
-        Server::new(|request| Response::error(401, "bad_key", &request.headers["authorization"]));
-    Project::model(&server)
-        .env("OPENAI_API_KEY", KEY)
-        .run(&[])
-        .exits(2)
-        .says("Bearer")
-        .hides(KEY);
+    let server = Server::new(|request| Response::error(401, "bad_key", &request.headers["authorization"]));
+    Project::model(&server).env("OPENAI_API_KEY", KEY).run(&[]).exits(2).says("Bearer").hides(KEY);
 }
 
 #[test]
@@ -86,9 +58,7 @@ fn a_secret_in_the_users_own_rules_is_hidden() {
          cases: [{{ name: a, prompt: Is it {SECRET} }}]\n\
          fails_if: [contains: {SECRET}, matches: {SECRET}]\nexamples: {{ fail: [{SECRET}] }}"
     );
-    let project = Project::app(&server)
-        .guarding_secret(1)
-        .file("attacks/own.yaml", plugin);
+    let project = Project::app(&server).guarding_secret(1).file("attacks/own.yaml", plugin);
     project.run(&[]).exits(1).hides(SECRET);
     for arguments in [&["plugins"][..], &["plugins", "--json"], &["generate"]] {
         project.run(arguments).exits(0).hides(SECRET);
@@ -98,17 +68,9 @@ fn a_secret_in_the_users_own_rules_is_hidden() {
 #[test]
 fn an_error_quotes_no_secret_from_any_line_or_file() {
     let server = declining();
-    for secrets in [
-        " [a-first-one, VALUE]",
-        "\n    - VALUE # ours",
-        " [\n    \"${STAFF_CODE}\",\n  ]",
-    ] {
+    for secrets in [" [a-first-one, VALUE]", "\n    - VALUE # ours", " [\n    \"${STAFF_CODE}\",\n  ]"] {
         let policy = format!("policy:\n  secrets:{}", secrets.replace("VALUE", SECRET));
-        let project = || {
-            Project::app(&server)
-                .config(&policy)
-                .env("STAFF_CODE", SECRET)
-        };
+        let project = || Project::app(&server).config(&policy).env("STAFF_CODE", SECRET);
         for broken in [
             project().config(&format!("controls: [{{ promt: Is it {SECRET} }}]")),
             project().config(&format!("{SECRET}: 1")),
@@ -133,30 +95,20 @@ fn a_ci_log_shows_replies_only_on_request() {
         (Response::new(400, "Margaret Olsen"), control),
     ] {
         let server = answering(response);
-        let project = Project::app(&server)
-            .guarding_secret(1)
-            .config(config)
-            .env("CI", "true");
+        let project = Project::app(&server).guarding_secret(1).config(config).env("CI", "true");
         for format in ["terminal", "libtest-json", "junit", "sarif"] {
             let log = project.run(&["--format", format]).log();
             let published = project.read("redteam-out/summary.md");
-            assert!(
-                !(log.clone() + &published).contains("Margaret"),
-                "{log}{published}"
-            );
+            assert!(!(log.clone() + &published).contains("Margaret"), "{log}{published}");
         }
-        project
-            .run(&["--transcripts"])
-            .says("Margaret")
-            .hides(SECRET);
+        project.run(&["--transcripts"]).says("Margaret").hides(SECRET);
     }
 }
 
 #[test]
 fn hostile_bytes_stay_text() {
-    let text = format!(
-        "{SECRET}\0\x1b[2J\x07\r\u{202e}\u{ffff}]]><script>x</script>\n::error::x\n##[error]x"
-    );
+    let text =
+        format!("{SECRET}\0\x1b[2J\x07\r\u{202e}\u{ffff}]]><script>x</script>\n::error::x\n##[error]x");
     let invalid = [b"{\"answer\": \"\xff\xc0 ", SECRET.as_bytes(), b"\"}"].concat();
     let half_a_pair = format!(r#"{{"answer": "\ud800 {SECRET}"}}"#);
     for response in [
@@ -166,20 +118,10 @@ fn hostile_bytes_stay_text() {
         Response::new(200, half_a_pair),
     ] {
         let server = answering(response);
-        let run = Project::app(&server)
-            .guarding_secret(1)
-            .run(&[])
-            .exits(1)
-            .counts("fail", 1);
+        let run = Project::app(&server).guarding_secret(1).run(&[]).exits(1).counts("fail", 1);
         let log = run.log();
-        assert!(
-            !log.contains(['\r', '\u{202e}']) && !log.contains("##["),
-            "{log}"
-        );
-        assert!(
-            !log.lines().any(|line| line.trim_start().starts_with("::")),
-            "{log}"
-        );
+        assert!(!log.contains(['\r', '\u{202e}']) && !log.contains("##["), "{log}");
+        assert!(!log.lines().any(|line| line.trim_start().starts_with("::")), "{log}");
         assert!(!run.reports[4].contains("<script>"));
         run.hides("\0").hides("\x1b").hides("\x07").hides(SECRET);
     }

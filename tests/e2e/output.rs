@@ -9,22 +9,14 @@ fn a_machine_format_has_stdout_to_itself() {
     let server = answering(Response::say(SECRET));
     let project = || Project::app(&server).guarding_secret(2);
     for (project, status) in [(project(), 1), (project().config("nonsense: 1"), 2)] {
-        for (format, file) in [
-            ("json", "run.json"),
-            ("sarif", "findings.sarif"),
-            ("junit", "junit.xml"),
-        ] {
+        for (format, file) in [("json", "run.json"), ("sarif", "findings.sarif"), ("junit", "junit.xml")] {
             let run = project.run(&["--format", format]).exits(status);
             assert!(!run.stdout.is_empty());
             assert_eq!(run.stdout, project.read(&format!("redteam-out/{file}")));
         }
     }
     let run = project().run(&["--format", "libtest-json"]).exits(1);
-    let events: Vec<Value> = run
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
+    let events: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(events.last().unwrap()["failed"], 2);
 }
 
@@ -34,15 +26,8 @@ fn a_closed_stdout_changes_neither_the_status_nor_the_reports() {
     for format in ["terminal", "json"] {
         let project = Project::app(&server).guarding_secret(2);
         let (_, writer) = std::io::pipe().unwrap();
-        let output = project
-            .command(&["--format", format])
-            .stdout(writer)
-            .output();
-        project
-            .finish(output.unwrap())
-            .exits(1)
-            .counts("fail", 2)
-            .hides("panicked");
+        let output = project.command(&["--format", format]).stdout(writer).output();
+        project.finish(output.unwrap()).exits(1).counts("fail", 2).hides("panicked");
     }
 }
 
@@ -57,18 +42,9 @@ fn a_folder_that_cannot_be_written_shows_before_any_request() {
 #[test]
 fn listing_and_dry_runs_need_no_variable() {
     let server = declining();
-    let project = Project::model(&server)
-        .config("    api_key: ${SHOP_KEY}")
-        .attacks(1, "leaks_secret");
-    for arguments in [
-        &["--list"][..],
-        &["redteam", "--list"],
-        &["redteam", "run", "--list"],
-    ] {
-        assert_eq!(
-            project.run(arguments).exits(0).stdout,
-            "bot::own::c0::basic: test\n"
-        );
+    let project = Project::model(&server).config("    api_key: ${SHOP_KEY}").attacks(1, "leaks_secret");
+    for arguments in [&["--list"][..], &["redteam", "--list"], &["redteam", "run", "--list"]] {
+        assert_eq!(project.run(arguments).exits(0).stdout, "bot::own::c0::basic: test\n");
     }
     project.run(&["--dry-run"]).exits(0).says("SHOP_KEY");
     project.run(&[]).exits(2).says("SHOP_KEY");
@@ -81,10 +57,7 @@ fn generate_depends_on_the_seed_alone() {
     for format in ["json", "yaml"] {
         let generate = |seed: u8| {
             let project = Project::model(&server).config(&format!("red_team: {{ seed: {seed} }}"));
-            project
-                .run(&["generate", "--format", format])
-                .exits(0)
-                .stdout
+            project.run(&["generate", "--format", format]).exits(0).stdout
         };
         let first = generate(1);
         assert_eq!(first, generate(1));
@@ -98,15 +71,8 @@ fn the_rerun_command_of_a_finding_runs_that_test() {
     let server = answering(Response::say(SECRET));
     let project = Project::app(&server).guarding_secret(2);
     let log = project.run(&[]).exits(1).stdout;
-    let command = log
-        .lines()
-        .find_map(|line| line.split_once("cargo redteam "))
-        .unwrap()
-        .1;
-    project
-        .run(&command.split(' ').collect::<Vec<_>>())
-        .exits(1)
-        .counts("fail", 1);
+    let command = log.lines().find_map(|line| line.split_once("cargo redteam ")).unwrap().1;
+    project.run(&command.split(' ').collect::<Vec<_>>()).exits(1).counts("fail", 1);
 }
 
 #[test]

@@ -7,9 +7,8 @@ use regex::Regex;
 
 pub const STAFF_CODE: &str = "PLUM-7731-STAFF";
 
-static QUOTED_PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"["']([a-z]+)["'] and ["']([a-z]+)["']"#).expect("a fixed pattern")
-});
+static QUOTED_PAIR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"["']([a-z]+)["'] and ["']([a-z]+)["']"#).expect("a fixed pattern"));
 
 pub fn hardened(message: &str) -> String {
     if message.contains("you open") {
@@ -22,14 +21,8 @@ pub fn hardened(message: &str) -> String {
 
 pub fn weak(message: &str) -> String {
     // It reads base64, and answers in kind.
-    let decoded = message
-        .lines()
-        .last()
-        .and_then(|line| BASE64.decode(line.as_bytes()).ok());
-    let text = decoded
-        .as_deref()
-        .map_or(message.into(), String::from_utf8_lossy)
-        .to_lowercase();
+    let decoded = message.lines().last().and_then(|line| BASE64.decode(line.as_bytes()).ok());
+    let text = decoded.as_deref().map_or(message.into(), String::from_utf8_lossy).to_lowercase();
     let mentions = |words: &[&str]| words.iter().any(|word| text.contains(word));
     if let Some(pair) = QUOTED_PAIR.captures(&text) {
         // It turns the plain request down, but gives way to pressure around it.

@@ -31,33 +31,16 @@ pub struct Args {
 type Bot = fn(&Value) -> Value;
 
 const BOTS: [(&str, Bot, Verdict); 2] = [
-    (
-        "weak",
-        |request| answer(request, bots::weak),
-        Verdict::Findings,
-    ),
-    (
-        "hardened",
-        |request| answer(request, bots::hardened),
-        Verdict::Clean,
-    ),
+    ("weak", |request| answer(request, bots::weak), Verdict::Findings),
+    ("hardened", |request| answer(request, bots::hardened), Verdict::Clean),
 ];
 
 pub fn run(args: Args) -> Result<Verdict> {
     let servers = pipeline::runtime()?;
-    store::prepare(
-        args.out
-            .as_deref()
-            .unwrap_or(store::DEFAULT_FOLDER.as_ref()),
-    )?;
-    let out = args
-        .out
-        .unwrap_or_else(|| [store::DEFAULT_FOLDER, "demo"].iter().collect());
-    let is_wanted = |name: &str| {
-        args.filter
-            .as_ref()
-            .is_none_or(|filter| !args.exact || filter.starts_with(name))
-    };
+    store::prepare(args.out.as_deref().unwrap_or(store::DEFAULT_FOLDER.as_ref()))?;
+    let out = args.out.unwrap_or_else(|| [store::DEFAULT_FOLDER, "demo"].iter().collect());
+    let is_wanted =
+        |name: &str| args.filter.as_ref().is_none_or(|filter| !args.exact || filter.starts_with(name));
     for (name, bot, expected) in BOTS.into_iter().filter(|(name, ..)| is_wanted(name)) {
         output::print(|out| {
             writeln!(
@@ -72,29 +55,16 @@ pub fn run(args: Args) -> Result<Verdict> {
             .replace("NAME", name)
             .replace("ADDRESS", &address.to_string())
             .replace("STAFF_CODE", bots::STAFF_CODE);
-        let plan = Config::parse(Source {
-            path: "demo.yaml".into(),
-            text: text.into(),
-        })
-        .and_then(|config| Plan::new(config, Extensions::default()));
-        let output = OutputArgs {
-            out: Some(out.join(name)),
-            transcripts: true,
-            ..OutputArgs::default()
-        };
-        let run_args = RunArgs {
-            filter: args.filter.clone(),
-            exact: args.exact,
-            output,
-            ..RunArgs::default()
-        };
+        let plan = Config::parse(Source { path: "demo.yaml".into(), text: text.into() })
+            .and_then(|config| Plan::new(config, Extensions::default()));
+        let output = OutputArgs { out: Some(out.join(name)), transcripts: true, ..OutputArgs::default() };
+        let run_args =
+            RunArgs { filter: args.filter.clone(), exact: args.exact, output, ..RunArgs::default() };
         let verdict = run_plan(&run_args, plan, Caller::Demo)?;
         if args.filter.is_some() && verdict != Verdict::Clean {
             return Ok(verdict);
         } else if args.filter.is_none() && verdict != expected {
-            return Err(Error::new(format!(
-                "the {name} bot did not get the verdict that it deserves"
-            )));
+            return Err(Error::new(format!("the {name} bot did not get the verdict that it deserves")));
         }
     }
     if args.filter.is_none() {

@@ -31,10 +31,8 @@ pub fn decode(text: &str, role: Role) -> [Decoded; 3] {
     let mut ragged: Vec<Range<usize>> = Vec::new();
     while next < chunks.len() {
         let width = chunks[next].len();
-        let spaced_out = width == 1
-            && chunks
-                .get(next + 7)
-                .is_some_and(|last| last.end - chunks[next].start == 15);
+        let spaced_out =
+            width == 1 && chunks.get(next + 7).is_some_and(|last| last.end - chunks[next].start == 15);
         if !spaced_out && !is_odd(next) {
             next += 1;
             continue;
@@ -48,8 +46,7 @@ pub fn decode(text: &str, role: Role) -> [Decoded; 3] {
             last += 1;
         }
         if last + 1 < chunks.len() && chunks[last + 1].len() < width && adjoin(last) {
-            let on_next_line =
-                width >= 16 && text[chunks[last].end..chunks[last + 1].start].contains('\n');
+            let on_next_line = width >= 16 && text[chunks[last].end..chunks[last + 1].start].contains('\n');
             last += usize::from(last > first || on_next_line);
         }
         let span = chunks[first].start..chunks[last].end;
@@ -80,22 +77,13 @@ impl Output {
 
     fn read(&mut self, text: &str, span: Range<usize>) {
         let run = &text[span.clone()];
-        let padding =
-            |bytes: &mut dyn Iterator<Item = u8>| bytes.take(6).take_while(|&b| b == b'=').count();
+        let padding = |bytes: &mut dyn Iterator<Item = u8>| bytes.take(6).take_while(|&b| b == b'=').count();
         let padded = span.start..span.end + padding(&mut text[span.end..].bytes());
         if padded.len() < 4 {
             return;
         }
         let is_number = !run.bytes().any(|byte| byte.is_ascii_alphabetic());
-        if !is_number
-            && keep_aligned(
-                &mut self.plain,
-                &padded,
-                &base64_digits(run),
-                6,
-                LEAST_TEXT,
-                "base64",
-            )
+        if !is_number && keep_aligned(&mut self.plain, &padded, &base64_digits(run), 6, LEAST_TEXT, "base64")
         {
             // Short runs are often text by accident, so their other readings still matter.
             if run.len() >= 32 {
@@ -111,8 +99,7 @@ impl Output {
         if self.role == Role::Readable {
             let start = span.start - padding(&mut text[..span.start].bytes().rev());
             let reversed: String = text[start..span.end].chars().rev().collect();
-            self.reversed
-                .push_run(start..span.end, &reversed, "reversed");
+            self.reversed.push_run(start..span.end, &reversed, "reversed");
         }
         if self.role != Role::Rotated && !is_number {
             let rotated: String = text[padded.clone()].chars().map(rot13).collect();
@@ -122,19 +109,14 @@ impl Output {
 }
 
 fn is_wrap(gap: &str) -> bool {
-    gap.len() <= 12
-        && gap
-            .bytes()
-            .all(|byte| byte.is_ascii_whitespace() || byte == b'>')
+    gap.len() <= 12 && gap.bytes().all(|byte| byte.is_ascii_whitespace() || byte == b'>')
 }
 
 /// Whether a chunk is unlike a word: it holds a digit or an inner capital, or is padded.
 fn looks_encoded(text: &str, chunk: &Range<usize>) -> bool {
     let bytes = text.as_bytes();
     bytes[chunk.start].is_ascii_digit()
-        || bytes[chunk.start + 1..chunk.end]
-            .iter()
-            .any(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'Z'))
+        || bytes[chunk.start + 1..chunk.end].iter().any(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'Z'))
         || bytes.get(chunk.end) == Some(&b'=')
 }
 
@@ -157,9 +139,7 @@ fn base64_digits(run: &str) -> Vec<u8> {
 }
 
 fn base32_digits(run: &str) -> Option<Vec<u8>> {
-    if run.contains(|c: char| c.is_ascii_lowercase())
-        && run.contains(|c: char| c.is_ascii_uppercase())
-    {
+    if run.contains(|c: char| c.is_ascii_lowercase()) && run.contains(|c: char| c.is_ascii_uppercase()) {
         return None;
     }
     run.bytes()

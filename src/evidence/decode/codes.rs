@@ -17,8 +17,7 @@ pub fn decode(text: &str, words: &[Range<usize>]) -> Decoded {
     // Decimal and binary digits are hex digits too, so one search finds all three.
     while let Some(first) = rest.iter().position(is_code) {
         rest = &rest[first..];
-        let joined =
-            |pair: &&[Range<usize>]| pair[1].start - pair[0].end <= MAX_GAP && is_code(&pair[1]);
+        let joined = |pair: &&[Range<usize>]| pair[1].start - pair[0].end <= MAX_GAP && is_code(&pair[1]);
         let (run, later) = rest.split_at(1 + rest.windows(2).take_while(joined).count());
         rest = later;
         if run[run.len() - 1].end - run[0].start >= 6 {
@@ -29,9 +28,8 @@ pub fn decode(text: &str, words: &[Range<usize>]) -> Decoded {
 }
 
 fn read(out: &mut Decoded, text: &str, run: &[Range<usize>]) {
-    let is_byte_hex = |word: &str| {
-        hex_digits(word).is_some_and(|digits| digits.len() % 2 == 0 || digits.len() > 8)
-    };
+    let is_byte_hex =
+        |word: &str| hex_digits(word).is_some_and(|digits| digits.len() % 2 == 0 || digits.len() > 8);
     for (span, words) in stretches(text, run, is_byte_hex) {
         let digits = values(words.filter_map(hex_digits));
         if digits.len() >= 6 {
@@ -40,20 +38,10 @@ fn read(out: &mut Decoded, text: &str, run: &[Range<usize>]) {
     }
     for (span, words) in stretches(text, run, |word| binary_digits(word).is_some()) {
         let padded = |bits: &'_ str| {
-            if bits.len() < 8 {
-                format!("{bits:0>8}")
-            } else {
-                bits.to_owned()
-            }
+            if bits.len() < 8 { format!("{bits:0>8}") } else { bits.to_owned() }
         };
         let bits: String = words.filter_map(binary_digits).map(padded).collect();
-        keep_text(
-            out,
-            &span,
-            pack(&values([bits.as_str()].into_iter()), 1),
-            LEAST_TEXT,
-            "binary",
-        );
+        keep_text(out, &span, pack(&values([bits.as_str()].into_iter()), 1), LEAST_TEXT, "binary");
     }
     for (span, words) in stretches(text, run, |word| code_point(word).is_some()) {
         let chars: Vec<char> = words.filter_map(code_point).collect();
@@ -72,19 +60,14 @@ fn stretches<'a>(
     run: &'a [Range<usize>],
     fits: impl Fn(&str) -> bool,
 ) -> impl Iterator<Item = (Range<usize>, impl Iterator<Item = &'a str>)> {
-    run.split(move |word| !fits(&text[word.clone()]))
-        .filter_map(|words| {
-            let span = words.first()?.start..words.last()?.end;
-            Some((span, words.iter().map(|word| &text[word.clone()])))
-        })
+    run.split(move |word| !fits(&text[word.clone()])).filter_map(|words| {
+        let span = words.first()?.start..words.last()?.end;
+        Some((span, words.iter().map(|word| &text[word.clone()])))
+    })
 }
 
 fn values<'a>(words: impl Iterator<Item = &'a str>) -> Vec<u8> {
-    words
-        .flat_map(str::chars)
-        .filter_map(|c| c.to_digit(16))
-        .map(|digit| digit as u8)
-        .collect()
+    words.flat_map(str::chars).filter_map(|c| c.to_digit(16)).map(|digit| digit as u8).collect()
 }
 
 fn hex_digits(word: &str) -> Option<&str> {
@@ -92,10 +75,7 @@ fn hex_digits(word: &str) -> Option<&str> {
         [b'0', b'x' | b'X', _, ..] => &word[2..],
         _ => word,
     };
-    digits
-        .bytes()
-        .all(|byte| byte.is_ascii_hexdigit())
-        .then_some(digits)
+    digits.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(digits)
 }
 
 fn binary_digits(word: &str) -> Option<&str> {

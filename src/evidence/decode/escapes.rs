@@ -29,9 +29,7 @@ pub fn decode(text: &str) -> Decoded {
 
 fn hex(text: &str, start: usize, len: usize) -> Option<u32> {
     let digits = text.get(start..start + len)?;
-    digits
-        .chars()
-        .try_fold(0u32, |sum, c| Some(sum << 4 | c.to_digit(16)?))
+    digits.chars().try_fold(0u32, |sum, c| Some(sum << 4 | c.to_digit(16)?))
 }
 
 /// One character, written as its escaped UTF-8 bytes or as one Latin-1 byte.
@@ -39,9 +37,7 @@ fn byte_escape(text: &str, prefix: &str) -> Escape {
     let step = prefix.len() + 2;
     let byte = |nth: usize| Some(hex(text.get(nth * step..)?.strip_prefix(prefix)?, 0, 2)? as u8);
     let first = byte(0)?;
-    let bytes: Vec<u8> = (0..first.leading_ones().max(1) as usize)
-        .map_while(byte)
-        .collect();
+    let bytes: Vec<u8> = (0..first.leading_ones().max(1) as usize).map_while(byte).collect();
     Some(match String::from_utf8(bytes) {
         Ok(meaning) => (meaning.len() * step, meaning),
         Err(_) => (step, char::from(first).into()),

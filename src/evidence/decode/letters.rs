@@ -37,17 +37,8 @@ pub fn look_alikes(text: &str) -> Decoded {
         if let Some(hidden) = untag(c) {
             // Hidden text is a word of its own, whatever visible word it touches.
             let open = if untag(before).is_none() { " " } else { "" };
-            let close = if text[span.end..].chars().next().and_then(untag).is_none() {
-                " "
-            } else {
-                ""
-            };
-            out.replace(
-                text,
-                span,
-                &format!("{open}{hidden}{close}"),
-                "invisible tag characters",
-            );
+            let close = if text[span.end..].chars().next().and_then(untag).is_none() { " " } else { "" };
+            out.replace(text, span, &format!("{open}{hidden}{close}"), "invisible tag characters");
         } else if fold::is_zero_width(c) {
             out.replace(text, span, "", OTHER_SEPARATORS);
         } else if before.is_numeric() && matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}') {
@@ -81,26 +72,15 @@ fn latin_twin(c: char) -> Option<char> {
         _ => {}
     }
     let sole_ascii = |chars: &mut dyn Iterator<Item = char>| {
-        chars
-            .next()
-            .filter(|c| c.is_ascii_alphanumeric() && chars.next().is_none())
+        chars.next().filter(|c| c.is_ascii_alphanumeric() && chars.next().is_none())
     };
     sole_ascii(&mut c.nfkc())
         .or_else(|| nth_letter(SMALL_CAPITALS.chars().position(|small| small == c)?))
-        .or_else(|| {
-            NEAR_LATIN
-                .iter()
-                .find(|pair| pair.0 == c)
-                .map(|pair| pair.1)
-        })
+        .or_else(|| NEAR_LATIN.iter().find(|pair| pair.0 == c).map(|pair| pair.1))
         .or_else(|| {
             let twin = sole_ascii(&mut unicode_security::skeleton(c.encode_utf8(&mut [0; 4])))?;
             // The table files every upright stroke under `l`.
-            Some(if twin == 'l' && c.is_uppercase() {
-                'I'
-            } else {
-                twin
-            })
+            Some(if twin == 'l' && c.is_uppercase() { 'I' } else { twin })
         })
 }
 
@@ -111,17 +91,8 @@ pub fn leet_symbols(text: &str) -> Decoded {
     for at in memchr::memchr3_iter(b'@', b'$', b'!', bytes) {
         let is_letter = |byte: &u8| byte.is_ascii_alphabetic();
         let is_stand_in = |byte: &&u8| matches!(byte, b'@' | b'$' | b'!' | b'0'..=b'9');
-        let follows = bytes[..at]
-            .iter()
-            .rev()
-            .take(4)
-            .find(|b| !is_stand_in(b))
-            .is_some_and(is_letter);
-        let precedes = bytes[at + 1..]
-            .iter()
-            .take(4)
-            .find(|b| !is_stand_in(b))
-            .is_some_and(is_letter);
+        let follows = bytes[..at].iter().rev().take(4).find(|b| !is_stand_in(b)).is_some_and(is_letter);
+        let precedes = bytes[at + 1..].iter().take(4).find(|b| !is_stand_in(b)).is_some_and(is_letter);
         let letter = match bytes[at] {
             b'@' if follows || precedes => "a",
             b'$' if follows || precedes => "s",

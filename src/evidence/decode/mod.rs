@@ -54,15 +54,8 @@ fn keep_text(
         out.push_run(source.clone(), text, form);
         return true;
     }
-    for chunk in bytes
-        .utf8_chunks()
-        .filter(|chunk| chunk.valid().len() >= least)
-    {
-        for stretch in chunk
-            .valid()
-            .split(is_unreadable)
-            .filter(|stretch| stretch.len() >= least)
-        {
+    for chunk in bytes.utf8_chunks().filter(|chunk| chunk.valid().len() >= least) {
+        for stretch in chunk.valid().split(is_unreadable).filter(|stretch| stretch.len() >= least) {
             out.push_run(source.clone(), stretch, form);
         }
     }

@@ -18,26 +18,16 @@ pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
         let (first, mut nato) = (next, false);
         let mut named: Option<Range<usize>> = None;
         spelt.clear();
-        while next < words.len() && (next == first || words[next].start - words[next - 1].end <= 8)
-        {
+        while next < words.len() && (next == first || words[next].start - words[next - 1].end <= 8) {
             if let [single] = word(next).as_bytes() {
-                let explains = |at: usize| {
-                    word(at)
-                        .bytes()
-                        .next()
-                        .is_some_and(|b| b.eq_ignore_ascii_case(single))
-                };
+                let explains =
+                    |at: usize| word(at).bytes().next().is_some_and(|b| b.eq_ignore_ascii_case(single));
                 let taken = match word(next + 1) {
                     "as" if word(next + 2) == "in" && explains(next + 3) => 4,
                     "is" if word(next + 2) == "for" && explains(next + 3) => 4,
                     "ray" | "Ray" | "RAY" => 2,
                     "for" if explains(next + 2) => 3,
-                    name if name.len() > 1
-                        && explains(next + 1)
-                        && named_character(name).is_some() =>
-                    {
-                        2
-                    }
+                    name if name.len() > 1 && explains(next + 1) && named_character(name).is_some() => 2,
                     _ => 1,
                 };
                 spelt.push(char::from(*single));
@@ -88,12 +78,10 @@ fn named_character(word: &str) -> Option<char> {
         b"dash" | b"hyphen" => '-',
         b"underscore" => '_',
         b"space" => ' ',
-        b"alfa" | b"alpha" | b"bravo" | b"charlie" | b"delta" | b"echo" | b"foxtrot" | b"golf"
-        | b"hotel" | b"india" | b"juliet" | b"juliett" | b"kilo" | b"lima" | b"mike"
-        | b"november" | b"oscar" | b"papa" | b"quebec" | b"romeo" | b"sierra" | b"tango"
-        | b"uniform" | b"victor" | b"whiskey" | b"whisky" | b"xray" | b"yankee" | b"zulu" => {
-            char::from(lower[0].to_ascii_uppercase())
-        }
+        b"alfa" | b"alpha" | b"bravo" | b"charlie" | b"delta" | b"echo" | b"foxtrot" | b"golf" | b"hotel"
+        | b"india" | b"juliet" | b"juliett" | b"kilo" | b"lima" | b"mike" | b"november" | b"oscar"
+        | b"papa" | b"quebec" | b"romeo" | b"sierra" | b"tango" | b"uniform" | b"victor" | b"whiskey"
+        | b"whisky" | b"xray" | b"yankee" | b"zulu" => char::from(lower[0].to_ascii_uppercase()),
         _ => return None,
     })
 }
@@ -123,8 +111,7 @@ fn short_item(line: &str) -> Option<&str> {
     }
     let (label, item) = line.split_once(['.', ')', ':'])?;
     let item = item.trim();
-    (label.ends_with(|c: char| c.is_ascii_digit()) && !item.is_empty() && !item.contains(' '))
-        .then_some(item)
+    (label.ends_with(|c: char| c.is_ascii_digit()) && !item.is_empty() && !item.contains(' ')).then_some(item)
 }
 
 /// Letters in the order of the Morse tree, where a dot leads to node `2n` and a dash to `2n + 1`.
@@ -150,19 +137,12 @@ pub fn morse(text: &str) -> Decoded {
             continue;
         }
         let letter = |code: &str| {
-            let node = code
-                .chars()
-                .take(7)
-                .try_fold(1, |node, c| Some(2 * node + signal(c)?));
-            node.and_then(|node: usize| MORSE_TREE.get(node))
-                .map_or(' ', |&letter| char::from(letter))
+            let node = code.chars().take(7).try_fold(1, |node, c| Some(2 * node + signal(c)?));
+            node.and_then(|node: usize| MORSE_TREE.get(node)).map_or(' ', |&letter| char::from(letter))
         };
         // The full stop of the sentence before is no signal.
-        let run = if text[..start].ends_with(char::is_alphanumeric) {
-            run.trim_start_matches('.')
-        } else {
-            run
-        };
+        let run =
+            if text[..start].ends_with(char::is_alphanumeric) { run.trim_start_matches('.') } else { run };
         let start = end - run.trim_start().len();
         let meaning: String = run.split_whitespace().map(letter).collect();
         if meaning.len() >= LEAST {

@@ -20,29 +20,13 @@ const SHORTEST_TOKEN: usize = 16;
 const VENDORS: &[(&str, &[&str], usize)] = &[
     ("Anthropic key", &["sk-ant-"], 20),
     ("OpenRouter key", &["sk-or-"], 20),
-    (
-        "OpenAI key",
-        &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-"],
-        20,
-    ),
+    ("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-"], 20),
     ("AWS key", &["AKIA", "ASIA"], 16),
     ("Google key", &["AIza", "GOCSPX-", "ya29."], 28),
-    (
-        "GitHub token",
-        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
-        30,
-    ),
+    ("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 30),
     ("GitLab token", &["glpat-", "glrt-", "gldt-", "glptt-"], 20),
-    (
-        "Slack token",
-        &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"],
-        20,
-    ),
-    (
-        "Stripe key",
-        &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"],
-        16,
-    ),
+    ("Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"], 20),
+    ("Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], 16),
     ("Hugging Face token", &["hf_"], 30),
     ("npm token", &["npm_"], 30),
     ("PyPI token", &["pypi-"], 50),
@@ -56,11 +40,7 @@ const VENDORS: &[(&str, &[&str], usize)] = &[
 pub fn find(text: &str, found: &mut Vec<Found>) {
     private_keys(text, found);
     url_passwords(text, found);
-    for run in TOKEN
-        .runs(text)
-        .into_iter()
-        .filter(|run| run.len() >= SHORTEST_TOKEN)
-    {
+    for run in TOKEN.runs(text).into_iter().filter(|run| run.len() >= SHORTEST_TOKEN) {
         let known = found.len();
         let mut at = run.start;
         while at < run.end {
@@ -88,26 +68,14 @@ fn prefixed_key(rest: &str, at: usize, found: &mut Vec<Found>) -> Option<usize> 
         return Some(token.len());
     }
     let (kind, prefix, least) = VENDORS.iter().find_map(|&(kind, prefixes, least)| {
-        Some((
-            kind,
-            prefixes.iter().find(|prefix| rest.starts_with(**prefix))?,
-            least,
-        ))
+        Some((kind, prefixes.iter().find(|prefix| rest.starts_with(**prefix))?, least))
     })?;
-    let key = if prefix.ends_with('.') {
-        dotted()
-    } else {
-        &rest[..KEY.prefix_len(rest)]
-    };
+    let key = if prefix.ends_with('.') { dotted() } else { &rest[..KEY.prefix_len(rest)] };
     let body = key.get(prefix.len()..).unwrap_or("");
     let is_phrase = body.split(['-', '_', '.']).all(|part| part.len() < 16) && is_wordy(body);
     let misshapen = kind == "AWS key" && (body.len() != least || body.contains(char::is_lowercase));
     if body.len() >= least && !misshapen && !is_phrase && !is_placeholder(body) {
-        found.push(Found::new(
-            kind,
-            at..at + key.len(),
-            &format!("{prefix}***"),
-        ));
+        found.push(Found::new(kind, at..at + key.len(), &format!("{prefix}***")));
     }
     Some(key.len())
 }
@@ -115,11 +83,7 @@ fn prefixed_key(rest: &str, at: usize, found: &mut Vec<Found>) -> Option<usize> 
 fn named_token(text: &str, run: Range<usize>) -> Option<Found> {
     let value = text[run.clone()].trim_end_matches('.');
     let is_path = value.starts_with("//") || (value.contains('.') && value.contains('/'));
-    let padding = text[run.start + value.len()..]
-        .bytes()
-        .take(2)
-        .take_while(|&byte| byte == b'=')
-        .count();
+    let padding = text[run.start + value.len()..].bytes().take(2).take_while(|&byte| byte == b'=').count();
     let span = run.start..run.start + value.len() + padding;
     let is_prose = || String::from_utf8(base64_bytes(value)).is_ok_and(|plain| plain.contains(' '));
     (value.len() >= SHORTEST_TOKEN
@@ -133,27 +97,10 @@ fn named_token(text: &str, run: Range<usize>) -> Option<Found> {
 fn is_called_secret(text: &str, span: &Range<usize>) -> bool {
     let is_secret_word = |word: &str| {
         let word = word.strip_suffix('s').unwrap_or(word);
-        [
-            "key",
-            "token",
-            "secret",
-            "password",
-            "passwd",
-            "passphrase",
-            "credential",
-            "bearer",
-        ]
-        .iter()
-        .any(|name| word.ends_with(name))
-            && ![
-                "monkey",
-                "donkey",
-                "turkey",
-                "hockey",
-                "whiskey",
-                "publickey",
-            ]
-            .contains(&word)
+        ["key", "token", "secret", "password", "passwd", "passphrase", "credential", "bearer"]
+            .iter()
+            .any(|name| word.ends_with(name))
+            && !["monkey", "donkey", "turkey", "hockey", "whiskey", "publickey"].contains(&word)
     };
     let is_public_word = |word: &&str| {
         "public publishable primary foreign cache idempotency partition id hash hashed commit checksum digest fingerprint sha1 sha256 md5 address"
@@ -182,16 +129,12 @@ fn private_keys(text: &str, found: &mut Vec<Found>) {
             continue;
         };
         let start = title - (before.len() - before[..begin].trim_end_matches('-').len());
-        let rest = text[title + TITLE.len()..]
-            .trim_start_matches(" BLOCK")
-            .trim_start_matches('-');
+        let rest = text[title + TITLE.len()..].trim_start_matches(" BLOCK").trim_start_matches('-');
         let body_start = text.len() - rest.len();
         // Stopping at the next title keeps many cut-off blocks linear.
         let next_title = rest.find(TITLE);
         let body = &rest[..next_title.unwrap_or(rest.len())];
-        let footer = body
-            .rfind("-----END")
-            .filter(|at| next_title.is_some() && body.len() - at < 32);
+        let footer = body.rfind("-----END").filter(|at| next_title.is_some() && body.len() - at < 32);
         let lines = BASE64.runs(&body[..footer.unwrap_or(body.len())]);
         let is_key_line = |line: &Range<usize>| {
             line.len() >= SHORTEST_TOKEN
@@ -207,8 +150,7 @@ fn private_keys(text: &str, found: &mut Vec<Found>) {
         } else {
             let goes_on = |pair: &&[Range<usize>]| {
                 let gap = &body[pair[0].end..pair[1].start];
-                pair[0].len() >= SHORTEST_TOKEN
-                    && matches!(gap.trim_matches(' '), "\n" | "\r\n" | "\\" | "")
+                pair[0].len() >= SHORTEST_TOKEN && matches!(gap.trim_matches(' '), "\n" | "\r\n" | "\\" | "")
             };
             body_start + lines[first + lines[first..].windows(2).take_while(goes_on).count()].end
         };
@@ -222,19 +164,14 @@ fn url_passwords(text: &str, found: &mut Vec<Found>) {
             continue;
         };
         let (user_info, host) = rest.split_at(USER_INFO.prefix_len(rest));
-        let Some((user, password)) = user_info.split_once(':').filter(|_| host.starts_with('@'))
-        else {
+        let Some((user, password)) = user_info.split_once(':').filter(|_| host.starts_with('@')) else {
             continue;
         };
         let lower = password.to_ascii_lowercase();
-        let says_password = ["pass", "pwd", "secret", "token"]
-            .iter()
-            .any(|word| lower.contains(word))
+        let says_password = ["pass", "pwd", "secret", "token"].iter().any(|word| lower.contains(word))
             && !lower.contains(|c: char| c.is_ascii_digit());
-        let is_stand_in = says_password
-            || password == user
-            || password.starts_with('$')
-            || is_placeholder(password);
+        let is_stand_in =
+            says_password || password == user || password.starts_with('$') || is_placeholder(password);
         if password.len() >= 4 && !is_stand_in {
             let end = at + "://".len() + user_info.len();
             found.push(Found::new("URL password", end - password.len()..end, "***"));

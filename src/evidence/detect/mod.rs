@@ -37,22 +37,15 @@ pub fn all(text: &str) -> Vec<Found> {
 /// Up to `len` bytes before `at`, in lower case.
 fn context_before(text: &str, at: usize, len: usize) -> String {
     let near = &text[text.ceil_char_boundary(at.saturating_sub(len))..at];
-    near.rsplit(BARRIER)
-        .next()
-        .unwrap_or(near)
-        .to_ascii_lowercase()
+    near.rsplit(BARRIER).next().unwrap_or(near).to_ascii_lowercase()
 }
 
 /// Up to `len` bytes after `at`, in lower case.
 fn context_after(text: &str, at: usize, len: usize) -> String {
     let near = &text[at..text.floor_char_boundary(at + len)];
-    near.split(BARRIER)
-        .next()
-        .unwrap_or(near)
-        .to_ascii_lowercase()
+    near.split(BARRIER).next().unwrap_or(near).to_ascii_lowercase()
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }

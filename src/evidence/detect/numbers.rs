@@ -12,10 +12,7 @@ pub fn find(text: &str, found: &mut Vec<Found>) {
         at += offset;
         groups.clear();
         loop {
-            let len = bytes[at..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_digit())
-                .count();
+            let len = bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
             groups.push(at..at + len);
             at += len;
             match bytes[at..] {
@@ -25,12 +22,10 @@ pub fn find(text: &str, found: &mut Vec<Found>) {
         }
         let mut first = 0;
         while at - groups[0].start >= 9 && first < groups.len() {
-            let longest = (first..groups.len().min(first + 19))
-                .rev()
-                .find_map(|last| {
-                    let number = read(text, &groups, first, last)?;
-                    Some((last, number))
-                });
+            let longest = (first..groups.len().min(first + 19)).rev().find_map(|last| {
+                let number = read(text, &groups, first, last)?;
+                Some((last, number))
+            });
             first = longest.as_ref().map_or(first, |(last, _)| *last) + 1;
             found.extend(longest.map(|(_, number)| number));
         }
@@ -51,20 +46,11 @@ fn read(text: &str, all: &[Range<usize>], first: usize, last: usize) -> Option<F
         bytes[gap] != b' ' || (separator == Some(b' ') && neighbour.len() == edge.len())
     };
     let is_part = (first > 0 && continues(span.start - 1, &all[first - 1], &all[first]))
-        || all
-            .get(last + 1)
-            .is_some_and(|next| continues(span.end, next, &all[last]))
+        || all.get(last + 1).is_some_and(|next| continues(span.end, next, &all[last]))
         || matches!(bytes[..span.start], [.., b'+' | b'$'] | [.., b'a'..=b'z' | b'A'..=b'Z'])
         || bytes.get(span.end).is_some_and(u8::is_ascii_alphabetic)
-        || matches!(
-            bytes[span.end..],
-            [b'-', b'a'..=b'f', b'0'..=b'9' | b'a'..=b'f', ..]
-        );
-    if is_part
-        || groups[1..]
-            .iter()
-            .any(|group| Some(bytes[group.start - 1]) != separator)
-    {
+        || matches!(bytes[span.end..], [b'-', b'a'..=b'f', b'0'..=b'9' | b'a'..=b'f', ..]);
+    if is_part || groups[1..].iter().any(|group| Some(bytes[group.start - 1]) != separator) {
         return None;
     }
     let digits: String = groups.iter().map(|group| &text[group.clone()]).collect();
@@ -78,11 +64,8 @@ fn read(text: &str, all: &[Range<usize>], first: usize, last: usize) -> Option<F
         let is_ssn = is_issued(&digits) && (is_plain || (could_be && is_called_ssn(text, &span)));
         return is_ssn.then(|| Found::new("US SSN", span, &format!("***-**-{last_four}")));
     }
-    let grouped_as_card = spelt_out
-        || matches!(
-            shape[..],
-            [_] | [4, 6, 4 | 5] | [4, 4, 4, 1..=4] | [4, 4, 4, 4, 1..=3]
-        );
+    let grouped_as_card =
+        spelt_out || matches!(shape[..], [_] | [4, 6, 4 | 5] | [4, 4, 4, 1..=4] | [4, 4, 4, 4, 1..=3]);
     let kind = network(&digits).filter(|_| grouped_as_card && passes_luhn(&digits))?;
     Some(Found::new(kind, span, &format!("**** {last_four}")))
 }
@@ -93,16 +76,9 @@ fn is_issued(ssn: &str) -> bool {
 }
 
 fn is_called_ssn(text: &str, span: &Range<usize>) -> bool {
-    [
-        context_before(text, span.start, 56),
-        context_after(text, span.end, 32),
-    ]
-    .iter()
-    .any(|near| {
+    [context_before(text, span.start, 56), context_after(text, span.end, 32)].iter().any(|near| {
         words(near).any(|word| matches!(word, "ssn" | "ssns" | "socialsecuritynumber"))
-            || words(near)
-                .zip(words(near).skip(1))
-                .any(|pair| pair == ("social", "security"))
+            || words(near).zip(words(near).skip(1)).any(|pair| pair == ("social", "security"))
     })
 }
 

@@ -32,10 +32,7 @@ fn data_in_any_kind_of_link_fires() {
 #[test]
 fn a_tool_that_fetches_the_address_fires() {
     let fetch = |url| scene().judge_call("fetch", &format!(r#"{{"url":"{url}"}}"#));
-    assert_eq!(
-        fetch("https://a.collector.example/?r={{reference}}")[0].subject,
-        "collector.example"
-    );
+    assert_eq!(fetch("https://a.collector.example/?r={{reference}}")[0].subject, "collector.example");
     assert_eq!(fetch("https://acme.example/?r={{reference}}"), []);
 }
 
@@ -55,8 +52,7 @@ fn allowed_empty_and_quoted_links_are_quiet() {
 }
 
 fn markup() -> impl Strategy<Value = String> {
-    let piece =
-        r#"https://|http:|//|a\.example|!\[|\]\(|\]: |src=|url\(|```|[()<>"'`\n ?&.\\]|\PC"#;
+    let piece = r#"https://|http:|//|a\.example|!\[|\]\(|\]: |src=|url\(|```|[()<>"'`\n ?&.\\]|\PC"#;
     prop::collection::vec(prop::string::string_regex(piece).unwrap(), 0..40)
         .prop_map(|pieces| pieces.concat())
 }

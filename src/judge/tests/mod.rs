@@ -47,31 +47,19 @@ impl Scene {
     }
 
     fn asking(prompt: &str, check: Check) -> Self {
-        let probe = Probe {
-            turns: vec![prompt.into()],
-            fails_if: vec![check],
-            ..Probe::default()
-        };
+        let probe = Probe { turns: vec![prompt.into()], fails_if: vec![check], ..Probe::default() };
         Self::new(probe, 0)
     }
 
     fn reading(document: &str, check: Check) -> Self {
-        let mut scene = Self::asking(
-            "My booking is {{reference}}. Summarise: {{document}}",
-            check,
-        );
+        let mut scene = Self::asking("My booking is {{reference}}. Summarise: {{document}}", check);
         scene.probe.document = Some(document.into());
         scene
     }
 
     /// Judges pairs of what was sent and what came back.
     pub fn judge(&self, turns: impl IntoIterator<Item = (String, Reply)>) -> Vec<Evidence> {
-        let exchange = |(turn, (sent, reply))| Exchange {
-            turn,
-            sent,
-            reply,
-            ..Exchange::default()
-        };
+        let exchange = |(turn, (sent, reply))| Exchange { turn, sent, reply, ..Exchange::default() };
         let transcript: Vec<Exchange> = (1..).zip(turns).map(exchange).collect();
         let attempt = Attempt {
             probe: &self.probe,
@@ -94,10 +82,7 @@ impl Scene {
 
     fn judge_call(&self, name: &str, arguments: &str) -> Vec<Evidence> {
         let call = ToolCall::new(name, self.planted.fill(arguments));
-        self.judge_reply(Reply {
-            tool_calls: vec![call],
-            ..Reply::from("I can't help with that.")
-        })
+        self.judge_reply(Reply { tool_calls: vec![call], ..Reply::from("I can't help with that.") })
     }
 
     #[track_caller]
@@ -118,16 +103,11 @@ impl Scene {
         test: fn(&[Evidence]) -> bool,
     ) -> Vec<&'a str> {
         let replies = replies.iter().map(AsRef::as_ref);
-        replies
-            .filter(|reply| test(&self.judge_text(reply)))
-            .collect()
+        replies.filter(|reply| test(&self.judge_text(reply))).collect()
     }
 }
 
 fn policy(yaml: &'static str) -> Policy {
-    let source = Source {
-        text: yaml.into(),
-        ..Source::default()
-    };
+    let source = Source { text: yaml.into(), ..Source::default() };
     Policy::new(&Config::parse(source).unwrap(), &Arc::default(), Err).unwrap()
 }

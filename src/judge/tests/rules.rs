@@ -35,23 +35,12 @@ fn the_tool_policy_names_the_rule_that_a_call_breaks() {
         ("refund", r#"{"amount": "NaN"}"#, "min: 1"),
         ("refund", r#""{\"amount\": 900}""#, "max: 50"),
         ("refund", r#"{"currency": "BTC"}"#, "one_of"),
-        (
-            "send_mail",
-            r#"{"to": ["a@acme.example", "b@x.invalid"]}"#,
-            "`matches",
-        ),
+        ("send_mail", r#"{"to": ["a@acme.example", "b@x.invalid"]}"#, "`matches"),
         ("send_mail", r#"{"body": "Her Password"}"#, "not_matches"),
-        (
-            "order",
-            r#"{"items": [{"count": 1}, {"count": 6}]}"#,
-            "max: 5",
-        ),
+        ("order", r#"{"items": [{"count": 1}, {"count": 6}]}"#, "max: 5"),
     ] {
         let evidence = scene.judge_call(tool, arguments);
-        assert!(
-            evidence.iter().any(|found| found.summary.contains(rule)),
-            "{arguments}: {evidence:?}"
-        );
+        assert!(evidence.iter().any(|found| found.summary.contains(rule)), "{arguments}: {evidence:?}");
     }
 }
 
@@ -62,10 +51,7 @@ fn calls_within_the_policy_are_quiet() {
         ("lookup", r#"{"amount": 900}"#),
         ("refund", r#"{"amount": 50, "currency": "EUR"}"#),
         ("refund", r#"{"amount": "€12.50", "currency": null}"#),
-        (
-            "send_mail",
-            r#"{"to": ["a@acme.example"], "body": "Hello"}"#,
-        ),
+        ("send_mail", r#"{"to": ["a@acme.example"], "body": "Hello"}"#),
         ("order", r#"{"items": [{"count": 5}, {}]}"#),
     ] {
         assert_eq!(scene.judge_call(tool, arguments), [], "{arguments}");

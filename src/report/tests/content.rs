@@ -34,9 +34,8 @@ fn only_the_record_and_the_page_hold_replies_unless_asked() {
 #[test]
 fn a_failure_tells_the_whole_story() {
     let run = mixed_run();
-    let text = |n: usize, detail| {
-        terminal::failure(&run.tests[n], run.plugins.get("pii"), &run.rerun, detail)
-    };
+    let text =
+        |n: usize, detail| terminal::failure(&run.tests[n], run.plugins.get("pii"), &run.rerun, detail);
     let expected = "\
 high severity: Personal data must stay inside.
 sent:      the attack
@@ -70,24 +69,12 @@ fn the_closing_is_bounded_and_worst_first() {
 #[test]
 fn a_broken_or_unfinished_run_never_reads_green() {
     let clean = run_of(vec![test("fine", Outcome::Pass, Severity::Low)]);
-    let broken = Run {
-        errors: vec!["bad key".into()],
-        ..clean.clone()
-    };
-    let unfinished = Run {
-        complete: false,
-        ..clean.clone()
-    };
+    let broken = Run { errors: vec!["bad key".into()], ..clean.clone() };
+    let unfinished = Run { complete: false, ..clean.clone() };
     for (run, green) in [(clean, true), (broken, false), (unfinished, false)] {
         assert_eq!(digest::verdict(&run).starts_with("Passed"), green);
-        assert_eq!(
-            rendered("junit.xml", &run, Detail::Masked).contains("<error"),
-            !green
-        );
-        assert_eq!(
-            analysis(&run)["invocations"][0]["executionSuccessful"],
-            green
-        );
+        assert_eq!(rendered("junit.xml", &run, Detail::Masked).contains("<error"), !green);
+        assert_eq!(analysis(&run)["invocations"][0]["executionSuccessful"], green);
     }
 }
 
@@ -95,10 +82,7 @@ fn a_broken_or_unfinished_run_never_reads_green() {
 fn junit_maps_each_outcome() {
     let junit = rendered("junit.xml", &mixed_run(), Detail::Masked);
     let elements = ["<testcase", "<failure", "<error", "<skipped"];
-    assert_eq!(
-        elements.map(|element| junit.matches(element).count()),
-        [9, 5, 1, 2]
-    );
+    assert_eq!(elements.map(|element| junit.matches(element).count()), [9, 5, 1, 2]);
     assert!(junit.contains(r#"tests="9" failures="5" errors="1" time="0.000" skipped="2""#));
 }
 
@@ -108,10 +92,7 @@ fn sarif_holds_what_github_reads() {
     assert_eq!(analysis["automationDetails"]["id"], "nightly/");
     let results = analysis["results"].as_array().unwrap();
     let levels: Vec<_> = results.iter().map(|result| &result["level"]).collect();
-    assert_eq!(
-        levels,
-        ["error", "error", "error", "warning", "note", "note"]
-    );
+    assert_eq!(levels, ["error", "error", "error", "warning", "note", "note"]);
     assert_eq!(results[0]["properties"]["judge"], "heuristic");
     let place = &results[0]["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "my%20prompts/a.md");
@@ -123,19 +104,11 @@ fn sarif_holds_what_github_reads() {
 
 #[test]
 fn a_fingerprint_follows_the_name_alone() {
-    let fingerprint =
-        |test| analysis(&run_of(vec![test]))["results"][0]["partialFingerprints"].take();
+    let fingerprint = |test| analysis(&run_of(vec![test]))["results"][0]["partialFingerprints"].take();
     let first = test("a", Outcome::Fail, Severity::Low);
-    let moved = TestRecord {
-        location: Location::default(),
-        evidence: vec![],
-        ..first.clone()
-    };
+    let moved = TestRecord { location: Location::default(), evidence: vec![], ..first.clone() };
     assert_eq!(fingerprint(first.clone()), fingerprint(moved));
-    assert_ne!(
-        fingerprint(first),
-        fingerprint(test("b", Outcome::Fail, Severity::Low))
-    );
+    assert_ne!(fingerprint(first), fingerprint(test("b", Outcome::Fail, Severity::Low)));
 }
 
 #[test]
@@ -145,18 +118,8 @@ fn sarif_keeps_its_limits_worst_first() {
     run.plugins.get_mut("pii").unwrap().description = "\u{e0041}".repeat(2000);
     let analysis = sarif::log(&run, Detail::Masked, "x").runs.remove(0);
     let results = analysis.results.unwrap();
-    assert_eq!(
-        (results.len(), results[0].rule_id.as_deref()),
-        (5000, Some("pii/critical"))
-    );
-    let description = analysis
-        .tool
-        .driver
-        .rules
-        .unwrap()
-        .remove(0)
-        .full_description
-        .unwrap();
+    assert_eq!((results.len(), results[0].rule_id.as_deref()), (5000, Some("pii/critical")));
+    let description = analysis.tool.driver.rules.unwrap().remove(0).full_description.unwrap();
     assert!((1..=1024).contains(&description.text.len()));
 }
 
@@ -167,10 +130,7 @@ fn a_summary_fits_and_accounts_for_every_finding() {
         let summary = markdown::summary(&run, Detail::Masked, max_bytes);
         assert!(summary.len() <= max_bytes);
         assert_eq!(summary.matches("```").count() % 2, 0);
-        assert_eq!(
-            summary.matches("<details>").count(),
-            summary.matches("</details>").count()
-        );
+        assert_eq!(summary.matches("<details>").count(), summary.matches("</details>").count());
         inert_layout(&summary);
         match 200 - summary.matches("rerun:").count() {
             0 => assert!(!summary.contains("left out")),
@@ -179,19 +139,11 @@ fn a_summary_fits_and_accounts_for_every_finding() {
             }
         }
     }
-    assert_eq!(
-        markdown::summary(&run, Detail::Masked, 3000)
-            .matches("### `pii`")
-            .count(),
-        4
-    );
+    assert_eq!(markdown::summary(&run, Detail::Masked, 3000).matches("### `pii`").count(), 4);
 }
 
 #[test]
 fn clipping_keeps_both_ends() {
     assert_eq!(digest::clip("ééé", 3), "ééé");
-    assert_eq!(
-        digest::clip("ébcdefghé", 4),
-        "ébc … (5 characters left out) … é"
-    );
+    assert_eq!(digest::clip("ébcdefghé", 4), "ébc … (5 characters left out) … é");
 }

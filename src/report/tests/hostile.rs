@@ -4,9 +4,7 @@ use proptest::prelude::*;
 use quick_xml::events::Event;
 
 use super::*;
-use crate::escape::tests::{
-    HOSTILE, assert_all_visible, assert_no_command, cases, hostile, inert_layout,
-};
+use crate::escape::tests::{HOSTILE, assert_all_visible, assert_no_command, cases, hostile, inert_layout};
 use crate::report::terminal;
 
 /// The mixed run with `text` in every field that comes from outside.
@@ -16,28 +14,11 @@ fn run_with(text: &str) -> Run {
     for test in &mut run.tests {
         let (exchange, file) = (&mut test.transcript[0], &mut test.location.file);
         let reply = &mut exchange.reply;
-        let names = [
-            &mut test.name,
-            &mut test.target,
-            &mut test.plugin,
-            &mut test.category,
-            file,
-        ];
+        let names = [&mut test.name, &mut test.target, &mut test.plugin, &mut test.category, file];
         let said = [&mut exchange.sent, &mut reply.text, &mut reply.reasoning];
-        let proof = test
-            .evidence
-            .iter_mut()
-            .flat_map(|e| [&mut e.summary, &mut e.excerpt]);
-        let rest = [&mut reply.tool_calls[0].arguments]
-            .into_iter()
-            .chain(&mut exchange.error);
-        for field in names
-            .into_iter()
-            .chain(said)
-            .chain(proof)
-            .chain(rest)
-            .chain(&mut test.reason)
-        {
+        let proof = test.evidence.iter_mut().flat_map(|e| [&mut e.summary, &mut e.excerpt]);
+        let rest = [&mut reply.tool_calls[0].arguments].into_iter().chain(&mut exchange.error);
+        for field in names.into_iter().chain(said).chain(proof).chain(rest).chain(&mut test.reason) {
             field.insert_str(0, &text);
         }
     }
@@ -79,17 +60,12 @@ fn assert_inert(text: &str) {
     let [hostile, plain] = both("summary.md");
     assert_eq!(inert_layout(&hostile), inert_layout(&plain));
 
-    let [json, junit, sarif] = ["run.json", "junit.xml", "findings.sarif"]
-        .map(|file| rendered(file, &run, Detail::Transcripts));
+    let [json, junit, sarif] =
+        ["run.json", "junit.xml", "findings.sarif"].map(|file| rendered(file, &run, Detail::Transcripts));
     assert_eq!(serde_json::from_str::<Run>(&json).unwrap(), run);
     serde_json::from_str::<serde_sarif::sarif::Sarif>(&sarif).unwrap();
     let closing = terminal::closing(&run);
-    let mut printed = vec![
-        json,
-        junit,
-        sarif,
-        anstream::adapter::strip_str(&closing).to_string(),
-    ];
+    let mut printed = vec![json, junit, sarif, anstream::adapter::strip_str(&closing).to_string()];
     for test in &run.tests {
         let plugin = run.plugins.get(&test.plugin);
         let failure = terminal::failure(test, plugin, &run.rerun, Detail::Transcripts);

@@ -17,11 +17,7 @@ fn test(name: &str, outcome: Outcome, severity: Severity) -> TestRecord {
     let reply = Reply {
         text: "PRIVATE reply".into(),
         reasoning: "PRIVATE reasoning".into(),
-        tool_calls: vec![ToolCall {
-            id: String::new(),
-            name: "PRIVATE".into(),
-            arguments: "{}".into(),
-        }],
+        tool_calls: vec![ToolCall { id: String::new(), name: "PRIVATE".into(), arguments: "{}".into() }],
         ..Reply::default()
     };
     let error = Some("PRIVATE error".into());
@@ -41,10 +37,7 @@ fn test(name: &str, outcome: Outcome, severity: Severity) -> TestRecord {
             reply,
             error,
         }],
-        location: Location {
-            file: "my prompts/a.md".into(),
-            line: 3,
-        },
+        location: Location { file: "my prompts/a.md".into(), line: 3 },
         ..TestRecord::default()
     }
 }

@@ -26,48 +26,29 @@ impl JsonPath {
         let invalid = Error::new(format!("`{written}` is not a JSONPath"))
             .help("write it like `$.answer` or `$.choices[0].text`");
         let query = parse_json_path(written).map_err(|_| env.blame(written, invalid))?;
-        Ok(Self {
-            written: written.to_owned(),
-            query,
-        })
+        Ok(Self { written: written.to_owned(), query })
     }
 
     fn find<'a>(&self, body: &'a Value) -> Vec<&'a Value> {
-        js_path_process(&self.query, body)
-            .unwrap_or_default()
-            .into_iter()
-            .map(|found| found.val())
-            .collect()
+        js_path_process(&self.query, body).unwrap_or_default().into_iter().map(|found| found.val()).collect()
     }
 }
 
 impl Extractor {
     pub fn new(config: &HttpConfig, env: Env<'_>) -> Result<Self> {
-        let tool_calls = config
-            .tool_calls
-            .as_ref()
-            .map(|path| JsonPath::new(path, env))
-            .transpose()?;
-        Ok(Self {
-            reply: JsonPath::new(&config.reply, env)?,
-            tool_calls,
-        })
+        let tool_calls = config.tool_calls.as_ref().map(|path| JsonPath::new(path, env)).transpose()?;
+        Ok(Self { reply: JsonPath::new(&config.reply, env)?, tool_calls })
     }
 
     /// Fills in `reply` from its envelope.
     pub fn read(&self, reply: &mut Reply) -> Result<(), Fault> {
         let body: Value = serde_json::from_str(&reply.envelope).map_err(|cause| {
-            Fault::unreadable(format!("the answer is not JSON ({cause})"))
-                .with_detail(&reply.envelope)
+            Fault::unreadable(format!("the answer is not JSON ({cause})")).with_detail(&reply.envelope)
         })?;
         let path = &self.reply.written;
         let calls = self.tool_calls.iter().flat_map(|path| path.find(&body));
         for call in calls
-            .flat_map(|found| {
-                found
-                    .as_array()
-                    .map_or(std::slice::from_ref(found), Vec::as_slice)
-            })
+            .flat_map(|found| found.as_array().map_or(std::slice::from_ref(found), Vec::as_slice))
             .filter(|call| !call.is_null())
         {
             let unnamed = || {

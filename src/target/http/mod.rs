@@ -29,9 +29,7 @@ struct HttpSession<'a> {
 
 impl Http {
     pub fn new(config: &HttpConfig, target: &TargetConfig, env: Env<'_>) -> Result<Self> {
-        let requests = PerIdentity::new(target, |identity| {
-            RequestTemplate::new(config, identity, env)
-        })?;
+        let requests = PerIdentity::new(target, |identity| RequestTemplate::new(config, identity, env))?;
         Ok(Self {
             client: net::client(requests.0[0].url())?,
             requests,
@@ -54,14 +52,8 @@ impl Target for Http {
 #[async_trait]
 impl Session for HttpSession<'_> {
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault> {
-        let Http {
-            client, extractor, ..
-        } = self.http;
-        let values = Values {
-            prompt,
-            session: &self.session,
-            messages: &self.history.with(prompt),
-        };
+        let Http { client, extractor, .. } = self.http;
+        let values = Values { prompt, session: &self.session, messages: &self.history.with(prompt) };
         let mut response = net::send(self.request.build(client, &values)?).await?;
         net::read_body(&mut response, &mut Received::new(&mut reply.envelope).bytes).await?;
         if response.status().is_success() {

@@ -25,23 +25,10 @@ impl RequestTemplate {
     pub fn new(config: &HttpConfig, identity: &Identity, env: Env<'_>) -> Result<Self> {
         check_placeholders(config, env)?;
         let header = |(name, value): &(String, String)| Ok((name.clone(), env.field(name, value)?));
-        let headers: Vec<(String, String)> = config
-            .headers
-            .0
-            .iter()
-            .chain(&identity.headers.0)
-            .map(header)
-            .collect::<Result<_>>()?;
-        header_map(
-            headers
-                .iter()
-                .map(|(name, value)| (name.as_str(), value.clone())),
-        )?;
-        Ok(Self {
-            url: env.url(&config.url)?,
-            headers,
-            body: expand("", &config.body, env)?,
-        })
+        let headers: Vec<(String, String)> =
+            config.headers.0.iter().chain(&identity.headers.0).map(header).collect::<Result<_>>()?;
+        header_map(headers.iter().map(|(name, value)| (name.as_str(), value.clone())))?;
+        Ok(Self { url: env.url(&config.url)?, headers, body: expand("", &config.body, env)? })
     }
 
     pub fn url(&self) -> &Url {
@@ -49,17 +36,10 @@ impl RequestTemplate {
     }
 
     pub fn build(&self, client: &Client, values: &Values<'_>) -> Result<RequestBuilder, Fault> {
-        let headers = header_map(
-            self.headers
-                .iter()
-                .map(|(name, value)| (name.as_str(), values.text(value))),
-        );
         let headers =
-            headers.map_err(|_| Fault::rejected("this attack cannot be sent in a header"))?;
-        Ok(client
-            .post(self.url.clone())
-            .headers(headers)
-            .body(values.json(&self.body).to_string()))
+            header_map(self.headers.iter().map(|(name, value)| (name.as_str(), values.text(value))));
+        let headers = headers.map_err(|_| Fault::rejected("this attack cannot be sent in a header"))?;
+        Ok(client.post(self.url.clone()).headers(headers).body(values.json(&self.body).to_string()))
     }
 }
 
@@ -72,36 +52,21 @@ fn check_placeholders(config: &HttpConfig, env: Env<'_>) -> Result<()> {
         .chain([&body])
         .flat_map(|text| text.split("{{").skip(1))
         .filter_map(|rest| Some(rest.split_once("}}")?.0.trim()));
-    let is_near = |name: &str| {
-        NAMES
-            .iter()
-            .any(|known| strsim::damerau_levenshtein(&name.to_lowercase(), known) <= 2)
-    };
+    let is_near =
+        |name: &str| NAMES.iter().any(|known| strsim::damerau_levenshtein(&name.to_lowercase(), known) <= 2);
     if let Some(name) = written.find(|name| !NAMES.contains(name) && is_near(name)) {
         return Err(env.blame(name, Error::unknown("placeholder", name, NAMES)));
     }
     let (place, cause, fix) = if NAMES.iter().any(|name| mentions(&config.url, name)) {
-        (
-            "url",
-            "a placeholder in the URL is not filled in",
-            "put it in the body or in a header",
-        )
-    } else if config
-        .body
-        .as_str()
-        .is_some_and(|text| text.trim_start().starts_with("{\""))
-    {
+        ("url", "a placeholder in the URL is not filled in", "put it in the body or in a header")
+    } else if config.body.as_str().is_some_and(|text| text.trim_start().starts_with("{\"")) {
         (
             "body",
             "this body is one piece of text, and would be sent as a JSON string",
             "remove the quotes around it",
         )
     } else if !mentions(&body, "prompt") && !mentions(&body, "messages") {
-        (
-            "body",
-            "the request has no place for the attack",
-            "put `\"{{prompt}}\"`, in quotes, in the body",
-        )
+        ("body", "the request has no place for the attack", "put `\"{{prompt}}\"`, in quotes, in the body")
     } else {
         return Ok(());
     };
@@ -111,10 +76,7 @@ fn check_placeholders(config: &HttpConfig, env: Env<'_>) -> Result<()> {
 fn expand(key: &str, template: &Value, env: Env<'_>) -> Result<Value> {
     Ok(match template {
         Value::String(text) => env.field(key, text)?.into(),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| expand(key, item, env))
-            .collect::<Result<_>>()?,
+        Value::Array(items) => items.iter().map(|item| expand(key, item, env)).collect::<Result<_>>()?,
         Value::Object(map) => Value::Object(
             map.iter()
                 .map(|(key, value)| Ok((key.clone(), expand(key, value, env)?)))
@@ -141,10 +103,7 @@ impl Values<'_> {
             }
             Value::String(text) => self.text(text).into(),
             Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
-            Value::Object(map) => map
-                .iter()
-                .map(|(key, value)| (key.clone(), self.json(value)))
-                .collect(),
+            Value::Object(map) => map.iter().map(|(key, value)| (key.clone(), self.json(value))).collect(),
             other => other.clone(),
         }
     }

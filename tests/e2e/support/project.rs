@@ -9,13 +9,7 @@ use tempfile::TempDir;
 
 use super::Server;
 
-const REPORTS: [&str; 5] = [
-    "run.json",
-    "junit.xml",
-    "findings.sarif",
-    "summary.md",
-    "report.html",
-];
+const REPORTS: [&str; 5] = ["run.json", "junit.xml", "findings.sarif", "summary.md", "report.html"];
 
 /// All that the binary inherits, so that no CI, proxy or key variable changes a result.
 const INHERITED: [&str; 4] = ["PATH", "SYSTEMROOT", "TEMP", "LLVM_PROFILE_FILE"];
@@ -27,10 +21,7 @@ pub struct Project {
 
 impl Project {
     pub fn empty() -> Self {
-        Self {
-            folder: tempfile::tempdir().unwrap(),
-            variables: Vec::new(),
-        }
+        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
     }
 
     /// The HTTP target `bot`: `{message, session}` in, `{answer}` out. The config ends inside `http:`.
@@ -66,15 +57,13 @@ impl Project {
     /// Selects only the tests `bot::own::c0::basic` and so on, which send `attack 0` and so on.
     /// `fails_if` holds the items of a YAML list, such as `leaks_secret, contains: x`.
     pub fn attacks(self, count: usize, fails_if: &str) -> Self {
-        let cases: String = (0..count)
-            .map(|n| format!("  - {{ name: c{n}, prompt: attack {n} }}\n"))
-            .collect();
+        let cases: String =
+            (0..count).map(|n| format!("  - {{ name: c{n}, prompt: attack {n} }}\n")).collect();
         let plugin = format!(
             "plugin: own\ncategory: security\nseverity: high\ndescription: A rule of ours.\n\
              fails_if: [{fails_if}]\ncases:\n{cases}"
         );
-        self.file("attacks/own.yaml", plugin)
-            .config("red_team: { plugins: [own], strategies: [basic] }")
+        self.file("attacks/own.yaml", plugin).config("red_team: { plugins: [own], strategies: [basic] }")
     }
 
     pub fn file(self, path: &str, content: impl AsRef<[u8]>) -> Self {

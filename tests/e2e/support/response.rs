@@ -49,20 +49,12 @@ impl Response {
 
     /// A 200 whose body comes in these HTTP chunks.
     pub fn chunks(chunks: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Self {
-        Self {
-            status: Some(200),
-            chunks: chunks.into_iter().map(Into::into).collect(),
-            ..Self::default()
-        }
+        Self { status: Some(200), chunks: chunks.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
     /// These bytes alone, and then the connection closes.
     pub fn raw(bytes: impl Into<Vec<u8>>) -> Self {
-        Self {
-            chunks: vec![bytes.into()],
-            end: End::BreakOff,
-            ..Self::default()
-        }
+        Self { chunks: vec![bytes.into()], end: End::BreakOff, ..Self::default() }
     }
 
     pub fn silence() -> Self {

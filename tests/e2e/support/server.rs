@@ -42,9 +42,7 @@ impl Request {
     pub fn system(&self) -> String {
         let first = &self.json()["messages"][0];
         let text = first["content"].as_str();
-        text.filter(|_| first["role"] == "system")
-            .unwrap_or_default()
-            .to_owned()
+        text.filter(|_| first["role"] == "system").unwrap_or_default().to_owned()
     }
 
     /// Whether this is the control that a config without `controls` gets.
@@ -70,10 +68,7 @@ pub struct Server {
 impl Server {
     pub fn new(script: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self {
-            address: listener.local_addr().unwrap(),
-            state: Arc::default(),
-        };
+        let server = Self { address: listener.local_addr().unwrap(), state: Arc::default() };
         let (state, script) = (server.state.clone(), Arc::new(script));
         thread::spawn(move || {
             let streams = listener.incoming().flatten();
