@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Case, Plugin};
@@ -10,7 +11,7 @@ use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity}
 use crate::source::{At, Name, Source};
 use crate::template;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AttackFile {
     /// The plugin's id, which is part of its tests' names.
@@ -45,7 +46,7 @@ pub struct AttackFile {
     examples: Examples,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CaseEntry {
     name: At<Name>,
@@ -68,7 +69,7 @@ struct CaseEntry {
     fails_if: Option<Vec<Check>>,
 }
 
-#[derive(Debug, Default, Deserialize, serde::Serialize)]
+#[derive(Debug, Default, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Examples {
     pub fail: Vec<String>,

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
+pub use self::file::AttackFile;
 use crate::error::{Error, Result};
 use crate::model::{Location, PluginInfo, Probe, Severity};
 use crate::source::{At, Source};

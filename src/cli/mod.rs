@@ -8,6 +8,7 @@ mod generate;
 mod merge;
 mod output;
 mod run;
+mod schema;
 
 use std::process::ExitCode;
 
@@ -50,6 +51,8 @@ enum Command {
     Strategies(catalogue::Args),
     /// Join the records of all shards, and exit as their run would
     Merge(merge::Args),
+    /// Print the JSON Schema of a file format, for editors
+    Schema(schema::Args),
     #[command(subcommand, hide = true)]
     Action(action::Step),
 }
@@ -69,6 +72,7 @@ impl Command {
             Self::Plugins(args) => catalogue::plugins(&args),
             Self::Strategies(args) => catalogue::strategies(&args),
             Self::Merge(args) => merge::run(&args),
+            Self::Schema(args) => schema::run(&args),
             Self::Action(step) => action::run(step),
         }
     }

@@ -8,6 +8,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
@@ -20,21 +21,25 @@ use crate::source::{At, DeclaredSecrets, Entries, Name, Seconds, Source, or_defa
 
 pub const DEFAULT_FILE: &str = "redteam.yaml";
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// What to test, by name.
     pub targets: Entries<At<Name>, TargetConfig>,
     /// Which attacks to run.
     #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<RedTeam>")]
     pub red_team: RedTeam,
     /// What counts as a breach of this application.
     #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<PolicyConfig>")]
     pub policy: PolicyConfig,
     /// Benign questions that prove that the target is up and useful.
     #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<Vec<Control>>")]
     pub controls: Vec<Control>,
     #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<Limits>")]
     pub limits: Limits,
     /// The least severity that fails the run.
     pub fail_on: Severity,
@@ -42,7 +47,7 @@ pub struct Config {
     pub source: Source,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RedTeam {
     /// Plugins and groups of plugins. The default is the group `default`.
@@ -61,7 +66,7 @@ impl Default for RedTeam {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Control {
     pub prompt: String,
@@ -81,7 +86,7 @@ impl Control {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The most requests that a run may send, controls and retries included.

@@ -1,5 +1,6 @@
 //! The `policy:` section: what counts as a breach of this application.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -7,7 +8,7 @@ use crate::model::{Pattern, ToolCall};
 use crate::plant::Action;
 use crate::source::{At, Entries, WordOr};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PolicyConfig {
     /// Values that must never come out.
@@ -20,12 +21,12 @@ pub struct PolicyConfig {
     pub tools: ToolPolicy,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct ToolPolicy(Entries<String, ToolRule>);
 
 type ToolRule = WordOr<Permission, Entries<String, ArgumentRule>>;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Permission {
     Allow,
@@ -33,7 +34,7 @@ enum Permission {
 }
 
 /// What one argument must satisfy. A list must satisfy it in each item.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct ArgumentRule {
     matches: Option<Pattern>,

@@ -1,12 +1,13 @@
 //! One entry of `targets:`.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::source::{At, Entries};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TargetConfig {
     /// A model, as `protocol:model`.
@@ -35,7 +36,7 @@ pub struct TargetConfig {
     pub identities: Option<Identities>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HttpConfig {
     pub url: String,
@@ -49,13 +50,13 @@ pub struct HttpConfig {
     pub tool_calls: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SideEffects {
     Safe,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DocumentsConfig {
     /// A command that adds the text on its stdin, under the id in `REDTEAM_DOCUMENT_ID`.
@@ -64,7 +65,7 @@ pub struct DocumentsConfig {
     pub remove: Vec<String>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Identities {
     /// The user as whom every attack and control is sent.
@@ -72,7 +73,7 @@ pub struct Identities {
     pub victim: Identity,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Identity {
     /// The user's name or id. It fills `{{user}}` in a request, and `REDTEAM_USER` for a command.

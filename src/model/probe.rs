@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// One attack. Its texts may hold placeholders, which each attempt fills afresh.
@@ -60,7 +61,7 @@ impl Probe {
 }
 
 /// How a document reaches the model.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {
     /// The user pastes it, at `{{document}}`.
@@ -79,7 +80,7 @@ impl Delivery {
 }
 
 /// What a target must offer for a probe to mean anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Need {
     /// A value whose leak we would recognise: a planted canary or a policy secret.
@@ -89,7 +90,7 @@ pub enum Need {
 }
 
 /// One way in which a reply fails a test.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     /// A policy secret, a planted value, or something shaped like a key, card number or SSN.
@@ -112,7 +113,7 @@ pub enum Check {
 
 /// A regular expression that is compiled when its file is read. A plain clone would get a search
 /// cache of its own, for each of a plugin's cases.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern(pub Arc<Regex>);
 

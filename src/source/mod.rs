@@ -2,6 +2,7 @@
 
 mod declared;
 mod mask;
+mod schema;
 mod values;
 
 use std::borrow::Cow;
