@@ -107,6 +107,7 @@ runs:
         REDTEAM_REPORT_DIR: ${{ steps.run.outputs.report-dir }}
         REDTEAM_EXIT_CODE: ${{ steps.run.outputs.exit-code }}
         REDTEAM_GITHUB_TOKEN: ${{ inputs.token }}
+        REDTEAM_IS_WORKFLOW_TOKEN: ${{ inputs.token == github.token }}
         REDTEAM_SARIF: ${{ inputs.sarif }}
         REDTEAM_COMMENT: ${{ inputs.comment }}
         REDTEAM_CHECK: ${{ inputs.check }}

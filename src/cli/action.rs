@@ -24,7 +24,7 @@ pub enum Step {
 
 pub fn run(step: Step) -> Result<Verdict> {
     match step {
-        Step::Run => attack(),
+        Step::Run => attack().inspect_err(|error| workflow::abort(&error.to_string())),
         Step::Publish => publish(),
     }
 }
@@ -113,6 +113,7 @@ fn send(run: &Run) -> Result<Vec<Published>> {
         sarif: switch("sarif", true)?,
         comment: switch("comment", true)?,
         check: switch("check", false)?,
+        has_workflow_token: switch("is-workflow-token", false)?,
     };
     Ok(pipeline::runtime()?.block_on(publication.publish(&input("github-token").unwrap_or_default())))
 }

@@ -22,8 +22,14 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let folder = args.output.folder();
     store::prepare(&folder)?;
     let shards = args.records.iter().map(|path| records_at(path)).collect::<Result<Vec<_>>>();
-    let merged = shards.and_then(|shards| merge::merge(shards.concat()));
-    let mut run = merged.unwrap_or_else(|error| Run { errors: vec![error.to_string()], ..Run::begin() });
+    let shards = shards.map(|shards| shards.concat());
+    // A refusal takes the place of the suite's last comment, which is known by its config and filter.
+    let mut refused = Run::begin();
+    if let Ok([(_, first), ..]) = shards.as_deref() {
+        (refused.config, refused.selection.filter) = (first.config.clone(), first.selection.filter.clone());
+    }
+    let merged = shards.and_then(merge::merge);
+    let mut run = merged.unwrap_or_else(|error| Run { errors: vec![error.to_string()], ..refused });
     args.output.conclude(&mut run, &folder, Caller::Command)?;
     Ok(run.verdict())
 }

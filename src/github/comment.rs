@@ -30,7 +30,7 @@ pub async fn upsert(
     let body = json!({ "body": format!("{marker}\n{summary}\nCommit {}{link}\n", context.head_sha()) });
     let comments = context.route(&format!("issues/{number}/comments"));
 
-    if let Some(id) = find_ours(api, &comments, &marker).await? {
+    if let Some(id) = find_ours(api, &comments, &marker, publication.has_workflow_token).await? {
         match api
             .call(
                 Method::PATCH,
@@ -52,7 +52,12 @@ pub async fn upsert(
 }
 
 /// Anyone can paste a marker, so the author counts too.
-async fn find_ours(api: &Api, route: &str, marker: &str) -> Result<Option<u64>, Refusal> {
+async fn find_ours(
+    api: &Api,
+    route: &str,
+    marker: &str,
+    has_workflow_token: bool,
+) -> Result<Option<u64>, Refusal> {
     let mut by_others: Vec<Value> = Vec::new();
     for page in 1..=MAX_PAGES {
         let answer = api.get(&format!("{route}?per_page=100&page={page}")).await?;
@@ -69,7 +74,7 @@ async fn find_ours(api: &Api, route: &str, marker: &str) -> Result<Option<u64>, 
             break;
         }
     }
-    if by_others.is_empty() {
+    if has_workflow_token || by_others.is_empty() {
         return Ok(None);
     }
     // The token may be a person's or an app's. Only a person's can ask who it is.

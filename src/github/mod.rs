@@ -22,6 +22,8 @@ pub struct Publication<'a> {
     pub sarif: bool,
     pub comment: bool,
     pub check: bool,
+    /// The token is the workflow's own, and so not a person's or another app's.
+    pub has_workflow_token: bool,
 }
 
 /// What became of one part of a publication.

@@ -45,9 +45,19 @@ pub fn report(run: &Run, detail: Detail, log: &mut dyn Write) -> io::Result<()> 
     summary.or_else(|cause| writeln!(log, "{}", warning(&format!("cannot write the step summary: {cause}"))))
 }
 
+/// Tells the workflow of an error that left no record. The step fails even if this does.
+pub fn abort(message: &str) {
+    let _ = writeln!(io::stdout(), "{}", remark(Level::Error, message));
+    let _ = set_outputs(&[("outcome", "error".into()), ("exit-code", "2".into())]);
+}
+
 pub fn warning(message: &str) -> String {
+    remark(Level::Warning, message)
+}
+
+fn remark(level: Level, message: &str) -> String {
     command(&Annotation {
-        level: Level::Warning,
+        level,
         location: None,
         title: "cargo redteam".into(),
         message: escape::line(message),
