@@ -47,21 +47,16 @@ pub fn report(run: &Run, detail: Detail, log: &mut dyn Write) -> io::Result<()> 
 
 /// Tells the workflow of an error that left no record. The step fails even if this does.
 pub fn abort(message: &str) {
-    let _ = writeln!(io::stdout(), "{}", remark(Level::Error, message));
+    let _ = writeln!(io::stdout(), "{}", remark(Level::Error, escape::log(message)));
     let _ = set_outputs(&[("outcome", "error".into()), ("exit-code", "2".into())]);
 }
 
 pub fn warning(message: &str) -> String {
-    remark(Level::Warning, message)
+    remark(Level::Warning, escape::line(message))
 }
 
-fn remark(level: Level, message: &str) -> String {
-    command(&Annotation {
-        level,
-        location: None,
-        title: "cargo redteam".into(),
-        message: escape::line(message),
-    })
+fn remark(level: Level, message: String) -> String {
+    command(&Annotation { level, location: None, title: "cargo redteam".into(), message })
 }
 
 fn command(annotation: &Annotation) -> String {
