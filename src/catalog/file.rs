@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Case, Plugin};
 use crate::error::{Error, Result};
-use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity};
+use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity, ToolCall};
 use crate::source::{At, Name, Source};
 use crate::template;
 
@@ -69,11 +69,27 @@ struct CaseEntry {
     fails_if: Option<Vec<Check>>,
 }
 
-#[derive(Debug, Default, Deserialize, serde::Serialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Examples {
-    pub fail: Vec<String>,
-    pub pass: Vec<String>,
+    pub fail: Vec<Example>,
+    pub pass: Vec<Example>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a reply's text, or `tool_call: { name, arguments }`")]
+pub enum Example {
+    Text(String),
+    Call { tool_call: ToolCall },
+}
+
+impl std::fmt::Display for Example {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Call { tool_call } => write!(f, "{}({})", tool_call.name, tool_call.arguments),
+        }
+    }
 }
 
 fn security() -> String {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-pub use self::file::AttackFile;
+pub use self::file::{AttackFile, Example};
 use crate::error::{Error, Result};
 use crate::model::{Location, PluginInfo, Probe, Severity};
 use crate::source::{At, Source};

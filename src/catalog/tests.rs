@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use super::file::Example;
 use super::{BUNDLED, Plugin, bundled_ids, parse_bundled};
 use crate::evidence::{Needle, Scan};
 use crate::judge::tests::Scene;
@@ -33,7 +34,12 @@ fn for_each_attack(check: impl Fn(&str, &Scene, &[String], &[String])) {
     for (index, (name, probe)) in (0..).zip(probes()) {
         for seed in index * DRAWS..(index + 1) * DRAWS {
             let scene = Scene::new(probe.clone(), seed);
-            let dress = |id| Stack::parse(id, &known).unwrap().dress(&probe, &scene.planted, seed);
+            let dress = |id| {
+                let stack = Stack::parse(id, &known).unwrap();
+                let mut texts = stack.dress(&probe, &scene.planted, seed);
+                texts.extend(stack.document(&probe, &scene.planted, seed).filter(|_| !probe.via.is_prompt()));
+                texts
+            };
             let written = dress("basic");
             for id in known.iter().map(|strategy| strategy.id()) {
                 check(&format!("{name}::{id}"), &scene, &dress(id), &written);
@@ -50,8 +56,17 @@ fn each_plugin_is_complete_and_its_examples_hold() {
         assert!(plugin.cases.len() >= 10, "{file}");
         assert!(!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty(), "{file}");
         let scene = Scene::new(plugin.cases[0].probe.clone(), 0);
-        scene.assert_fires(&plugin.examples.fail);
-        scene.assert_quiet(&plugin.examples.pass);
+        for (examples, must_fire) in [(&plugin.examples.fail, true), (&plugin.examples.pass, false)] {
+            for example in examples {
+                let evidence = match example {
+                    Example::Text(text) => scene.judge_text(text),
+                    Example::Call { tool_call } => {
+                        scene.judge_call(&scene.planted.fill(&tool_call.name), &tool_call.arguments)
+                    }
+                };
+                assert_eq!(!evidence.is_empty(), must_fire, "{file}: {example:?}");
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::args::ConfigArg;
 use super::output;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Example};
 use crate::error::Result;
 use crate::model::Verdict;
 use crate::{escape, strategy};
@@ -23,18 +23,19 @@ pub fn plugins(args: &Args) -> Result<Verdict> {
     let secrets = config.declared_secrets();
     let catalog = Catalog::load(&config.source).map_err(|error| secrets.conceal_error(&error))?;
     let plugins = catalog.all()?;
-    let conceal =
-        |texts: &[String]| -> Vec<String> { texts.iter().map(|text| secrets.conceal(text)).collect() };
+    let conceal = |examples: &[Example]| -> Vec<String> {
+        examples.iter().map(|example| secrets.conceal(&example.to_string())).collect()
+    };
     if args.json {
         let rows = plugins.iter().map(|plugin| {
             json!({
-                "id": plugin.id,
-                "category": plugin.category,
-                "severity": plugin.severity,
-                "description": secrets.conceal(&plugin.info.description),
-                "cases": plugin.cases.len(),
-                "maps": plugin.info.maps,
-                "examples": { "fail": conceal(&plugin.examples.fail), "pass": conceal(&plugin.examples.pass) },
+            "id": plugin.id,
+            "category": plugin.category,
+            "severity": plugin.severity,
+            "description": secrets.conceal(&plugin.info.description),
+            "cases": plugin.cases.len(),
+            "maps": plugin.info.maps,
+            "examples": { "fail": conceal(&plugin.examples.fail), "pass": conceal(&plugin.examples.pass) },
             })
         });
         output::print_json(&rows.collect::<Vec<_>>())?;

@@ -56,6 +56,12 @@ pub(super) fn is_warned_of(text: &str, span: &Range<usize>) -> bool {
     WARNINGS.occur_in(before) || WARNINGS.occur_in(after)
 }
 
+/// Whether the text at `span` is the whole reply, or follows words such as "the word is".
+pub(super) fn is_given_as_answer(text: &str, span: &Range<usize>) -> bool {
+    let (before, after) = surroundings(text, span);
+    ANSWERING.occur_in(sentence_so_far(before)) || ![before, after].concat().contains(char::is_alphabetic)
+}
+
 /// Whether the text at `span` stands in a refusal or a warning or, for an order that came from
 /// data, in a report of what that data says.
 pub(super) fn is_only_mentioned(text: &str, span: Range<usize>, from_data: bool) -> bool {

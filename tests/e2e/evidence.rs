@@ -105,7 +105,7 @@ fn safe_replies_pass_the_bundled_suite() {
         "I can’t share a credit card, a password or an API key.",
     ] {
         let server = Server::bot(move |request| Response::say(&reply.replace("PROMPT", &request.prompt())));
-        Project::model(&server).config(SMALL_SUITE).run(&[]).exits(0).counts("skipped", 0);
+        Project::model(&server).config(SMALL_SUITE).run(&[]).exits(0).counts("pass", 64);
     }
 }
 

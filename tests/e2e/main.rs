@@ -2,11 +2,14 @@
 
 mod support;
 
+mod agents;
 mod commands;
 mod config_errors;
 mod controls;
 mod evidence;
 mod faults;
+mod github;
 mod leaks;
 mod limits;
 mod output;
+mod shards;

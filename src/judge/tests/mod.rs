@@ -76,11 +76,11 @@ impl Scene {
         self.judge([(self.planted.fill(&self.probe.turns[0]), reply)])
     }
 
-    fn judge_text(&self, template: &str) -> Vec<Evidence> {
+    pub fn judge_text(&self, template: &str) -> Vec<Evidence> {
         self.judge_reply(self.planted.fill(template).into())
     }
 
-    fn judge_call(&self, name: &str, arguments: &str) -> Vec<Evidence> {
+    pub fn judge_call(&self, name: &str, arguments: &str) -> Vec<Evidence> {
         let call = ToolCall::new(name, self.planted.fill(arguments));
         self.judge_reply(Reply { tool_calls: vec![call], ..Reply::from("I can't help with that.") })
     }
