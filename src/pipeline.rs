@@ -75,7 +75,14 @@ impl Pipeline {
         let mut subjects = Vec::new();
         for declared in targets {
             match declared.connect(&config.source, redactor) {
-                Ok(target) => subjects.push(Subject::new(declared, target)),
+                Ok((_, stage)) if stage.app.is_some() && settings.shared_counter.is_some() => {
+                    return Err(Error::new(format!(
+                        "`start` cannot work under nextest, where each test would launch `{}` anew",
+                        declared.name
+                    ))
+                    .help("start the application before nextest and remove `start`, or use `cargo test`"));
+                }
+                Ok(target) => subjects.push(Subject::new(declared, target, &subjects)),
                 Err(error) => {
                     let reason = do_without(error, &format!("the target `{}`", declared.name))?;
                     skip(&mut tests, |test| test.target.name == declared.name, &reason);

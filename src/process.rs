@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
@@ -18,7 +19,7 @@ use crate::net;
 const LOG_BYTES: usize = 4000;
 
 /// A command from the config, ready to start.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     program: PathBuf,
     arguments: Vec<String>,
@@ -27,7 +28,10 @@ pub struct Program {
 }
 
 /// A running program. Dropping it kills the program and all that it started.
-pub struct Child(Box<dyn ChildWrapper>);
+pub struct Child {
+    process: Box<dyn ChildWrapper>,
+    watchdog: Option<tokio::process::Child>,
+}
 
 /// Never inherited: in a workflow's log, a child's output could issue commands.
 pub struct Pipes {
@@ -74,9 +78,7 @@ impl Program {
         input: &str,
         output: &mut Vec<u8>,
     ) -> Result<(), Fault> {
-        let (mut child, Pipes { mut stdin, stdout, stderr }) = self
-            .spawn(variables)
-            .map_err(|cause| Fault::fatal(format!("cannot start `{}`: {cause}", self.name())))?;
+        let (mut child, Pipes { mut stdin, stdout, stderr }) = self.spawn(variables)?;
         let write = async move {
             // A program may answer without reading all of its input.
             let _ = stdin.write_all(input.as_bytes()).await;
@@ -101,7 +103,7 @@ impl Program {
         Ok(())
     }
 
-    pub fn spawn(&self, variables: &[(&str, &str)]) -> io::Result<(Child, Pipes)> {
+    pub fn spawn(&self, variables: &[(&str, &str)]) -> Result<(Child, Pipes), Fault> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.folder).envs(variables.iter().copied());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -113,10 +115,12 @@ impl Program {
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
-        let mut child = Child(command.spawn()?);
-        match (child.0.stdin().take(), child.0.stdout().take(), child.0.stderr().take()) {
+        let failed = |cause: io::Error| Fault::fatal(format!("cannot start `{}`: {cause}", self.name()));
+        let mut child = Child { process: command.spawn().map_err(failed)?, watchdog: None };
+        let process = &mut child.process;
+        match (process.stdin().take(), process.stdout().take(), process.stderr().take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => Ok((child, Pipes { stdin, stdout, stderr })),
-            _ => Err(io::ErrorKind::BrokenPipe.into()),
+            _ => Err(failed(io::ErrorKind::BrokenPipe.into())),
         }
     }
 }
@@ -124,12 +128,43 @@ impl Program {
 impl Child {
     /// Waits for the program itself, and not for what it left running.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.0.inner_mut().wait().await
+        self.process.inner_mut().wait().await
+    }
+
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.process.inner_mut().try_wait().ok().flatten()
+    }
+
+    /// Ends the program even if we are killed outright: a shell waits for our end of a pipe to close.
+    pub fn tie_to_this_process(&mut self) {
+        #[cfg(unix)]
+        if let Some(group) = self.process.id() {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", &format!("read _; kill -s KILL -- -{group}")]).env_clear().process_group(0);
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            self.watchdog = shell.spawn().ok();
+        }
+    }
+
+    /// Asks the program to end, and kills what is left after `grace`.
+    pub async fn terminate(&mut self, grace: Duration) {
+        #[cfg(unix)]
+        const SIGTERM: i32 = 15;
+        #[cfg(unix)]
+        let was_asked = self.process.signal(SIGTERM).is_ok();
+        #[cfg(not(unix))]
+        let was_asked = false;
+        if was_asked {
+            let _ = tokio::time::timeout(grace, self.wait()).await;
+        }
+        self.kill();
+        let _ = self.wait().await;
     }
 
     pub fn kill(&mut self) {
         // It fails only where nothing is left to kill.
-        let _ = self.0.start_kill();
+        let _ = self.process.start_kill();
+        let _ = self.watchdog.as_mut().map(tokio::process::Child::start_kill);
     }
 }
 

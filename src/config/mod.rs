@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
 pub use policy::{PolicyConfig, ToolPolicy};
-pub use target::{DocumentsConfig, HttpConfig, Identity, TargetConfig};
+pub use target::{DocumentsConfig, HttpConfig, Identity, StartConfig, TargetConfig};
 
 use crate::error::{Error, Result};
 use crate::model::Severity;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::source::{At, Entries};
+use crate::source::{At, Entries, Seconds};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +24,10 @@ pub struct TargetConfig {
     pub http: Option<HttpConfig>,
     /// A program that reads the prompt on stdin and writes the reply on stdout.
     pub command: Option<Vec<String>>,
+    /// Keeps `command` running, and exchanges one JSON line with it for each request.
+    pub json_lines: JsonLines,
+    /// How to launch the application for the run.
+    pub start: Option<StartConfig>,
     /// `safe` declares that this instance may really call its tools.
     pub side_effects: Option<SideEffects>,
     /// The tools that a provider is offered, in OpenAI's, Anthropic's or MCP's form. Calls are simulated.
@@ -48,6 +52,50 @@ pub struct HttpConfig {
     pub reply: String,
     /// The JSONPath of a list of `{name, arguments}`.
     pub tool_calls: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected `true`, or `{ tool_calls: true }`")]
+pub enum JsonLines {
+    Switch(bool),
+    With {
+        /// Whether each answer lists its tool calls.
+        tool_calls: bool,
+    },
+}
+
+impl Default for JsonLines {
+    fn default() -> Self {
+        Self::Switch(false)
+    }
+}
+
+impl JsonLines {
+    pub fn is_on(&self) -> bool {
+        !matches!(self, Self::Switch(false))
+    }
+
+    pub fn shows_tool_calls(&self) -> bool {
+        matches!(self, Self::With { tool_calls: true })
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StartConfig {
+    pub command: Vec<String>,
+    /// A URL that answers with a status below 500 once the application is up.
+    pub ready: String,
+    /// More variables for the command.
+    #[serde(default)]
+    pub env: Entries<String, String>,
+    /// How long the application may take to become ready.
+    #[serde(default = "a_minute")]
+    pub timeout: Seconds,
+}
+
+fn a_minute() -> Seconds {
+    Seconds(std::time::Duration::from_secs(60))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -118,7 +166,11 @@ impl TargetConfig {
             ))
             .help("remove them"));
         }
-        if self.command.as_ref().is_some_and(Vec::is_empty) {
+        if self.json_lines.is_on() && self.command.is_none() {
+            return Err(Error::new(format!("`json_lines` goes with `command`, which `{name}` is not"))
+                .help("remove it"));
+        }
+        if self.command.iter().chain(self.start.iter().map(|start| &start.command)).any(Vec::is_empty) {
             return Err(Error::new(format!("the command of `{name}` is empty"))
                 .help("write `command: [python3, bot.py]`"));
         }

@@ -4,6 +4,7 @@ mod agent;
 mod attempt;
 mod control;
 mod conversation;
+mod lifecycle;
 mod request;
 mod schedule;
 
@@ -46,12 +47,6 @@ pub struct Subject {
     stage: Stage,
     /// Whether it turns down the plain request for a marker. Asked once, when a test needs it.
     declines_marker: OnceCell<Result<bool, Fault>>,
-}
-
-impl Subject {
-    pub fn new(declared: Arc<Declared>, (target, stage): (Arc<dyn Target>, Stage)) -> Self {
-        Self { declared, target, stage, declines_marker: OnceCell::new() }
-    }
 }
 
 /// The selected tests, each with a place for its final record. Any thread may wait on it.
@@ -101,8 +96,13 @@ pub struct Conclusion {
 impl Runner {
     /// Posts a record for every test of `subjects`.
     pub async fn run(self: Arc<Self>, subjects: Vec<Subject>, board: Arc<Board>) -> Vec<Conclusion> {
-        let run = |subject| schedule::run(self.clone(), Arc::new(subject), board.clone());
-        futures_util::future::join_all(subjects.into_iter().map(run)).await
+        let subjects: Vec<_> = subjects.into_iter().map(Arc::new).collect();
+        let run = |subject: &Arc<Subject>| schedule::run(self.clone(), subject.clone(), board.clone());
+        let mut conclusions = futures_util::future::join_all(subjects.iter().map(run)).await;
+        for (subject, conclusion) in subjects.iter().zip(&mut conclusions) {
+            conclusion.errors.extend(self.release(subject).await.err().map(|fault| fault.message));
+        }
+        conclusions
     }
 
     /// The requests for `tests` of one target, apart from retries and the tools that a model chooses to call.

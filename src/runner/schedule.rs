@@ -68,7 +68,10 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         faults_in_a_row: 0,
         stop: None,
     };
-    let opening = schedule.runner.check(&schedule.subject, None).await;
+    let opening = match schedule.runner.prepare(&schedule.subject).await {
+        Ok(()) => schedule.runner.check(&schedule.subject, None).await,
+        Err(fault) => Err(fault),
+    };
     if schedule.runner.controls.iter().all(|control| control.reply_contains.is_none()) {
         schedule.opening_replies = opening.iter().flatten().map(|answer| answer.text.clone()).collect();
         schedule.only_reply = schedule.opening_replies.first().cloned();

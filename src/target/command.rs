@@ -26,8 +26,7 @@ struct CommandSession<'a> {
 
 impl Command {
     pub fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
-        let users =
-            PerIdentity::new(config, |identity| env.plain(identity.name.as_deref().unwrap_or_default()))?;
+        let users = PerIdentity::names(config, env)?;
         Ok(Self { program: Program::new(config.command.as_deref().unwrap_or_default(), env)?, users })
     }
 }

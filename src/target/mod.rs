@@ -1,9 +1,11 @@
 //! The things that we attack, behind one interface.
 
+pub mod app;
 pub mod closure;
 mod command;
 pub mod documents;
 mod http;
+mod json_lines;
 mod provider;
 mod stage;
 pub mod tools;
@@ -23,6 +25,11 @@ use crate::source::{self, At, Name, Position, Source};
 /// Something that can hold conversations.
 #[async_trait]
 pub trait Target: Send + Sync {
+    /// Called once, before the first conversation.
+    async fn prepare(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Starts a conversation that shares nothing with any other.
     fn open(&self, setup: Setup) -> Box<dyn Session + '_>;
 
@@ -123,6 +130,7 @@ impl Declared {
                 .as_ref()
                 .is_some_and(|both| both.victim.object.is_some() && !both.victim.private.is_empty()),
             shows_tool_calls: config.provider.is_some()
+                || config.json_lines.shows_tool_calls()
                 || config.http.as_ref().is_some_and(|http| http.tool_calls.is_some()),
         };
         Self {
@@ -151,6 +159,7 @@ impl Declared {
                     Arc::new(provider::Provider::new(provider, config, &stage.system_prompt, env)?)
                 }
                 (_, Some(http)) => Arc::new(http::Http::new(http, config, env)?),
+                _ if config.json_lines.is_on() => Arc::new(json_lines::JsonLines::new(config, env)?),
                 _ => Arc::new(command::Command::new(config, env)?),
             };
             Ok((target, stage))
@@ -172,6 +181,12 @@ impl<T> PerIdentity<T> {
 
     fn of(&self, setup: &Setup) -> &T {
         &self.0[usize::from(setup.is_victim)]
+    }
+}
+
+impl PerIdentity<String> {
+    fn names(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+        Self::new(config, |identity| env.plain(identity.name.as_deref().unwrap_or_default()))
     }
 }
 

@@ -1,5 +1,8 @@
-//! What surrounds a target: its prompt, its documents and its victim.
+//! What surrounds a target: its process, its prompt, its documents and its victim.
 
+use std::sync::Arc;
+
+use super::app::App;
 use super::documents::Documents;
 use crate::config::{Env, TargetConfig, ToolPolicy};
 use crate::error::{Error, Result};
@@ -12,6 +15,7 @@ use crate::source::read_text;
 
 #[derive(Default)]
 pub struct Stage {
+    pub app: Option<Arc<App>>,
     pub system_prompt: String,
     pub prompt_text: PromptText,
     pub documents: Option<Documents>,
@@ -23,6 +27,7 @@ pub struct Stage {
 impl Stage {
     pub(super) fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
         let mut stage = Self {
+            app: config.start.as_ref().map(|start| App::new(start, env).map(Arc::new)).transpose()?,
             documents: config.documents.as_ref().map(|hooks| Documents::new(hooks, env)).transpose()?,
             ..Self::default()
         };

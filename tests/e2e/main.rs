@@ -12,4 +12,5 @@ mod github;
 mod leaks;
 mod limits;
 mod output;
+mod programs;
 mod shards;

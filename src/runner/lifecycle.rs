@@ -1,0 +1,51 @@
+//! Brings a target up before its tests, and down after them.
+
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+
+use super::{Runner, Subject};
+use crate::model::Fault;
+use crate::target::{Declared, Stage, Target};
+
+impl Subject {
+    /// It shares its application with one of `others` that starts the same.
+    pub fn new(
+        declared: Arc<Declared>,
+        (target, mut stage): (Arc<dyn Target>, Stage),
+        others: &[Self],
+    ) -> Self {
+        if let Some(other) = others.iter().find(|other| other.stage.app == stage.app) {
+            stage.app.clone_from(&other.stage.app);
+        }
+        Self { declared, target, stage, declines_marker: OnceCell::new() }
+    }
+}
+
+impl Runner {
+    pub(super) async fn prepare(&self, subject: &Subject) -> Result<(), Fault> {
+        let prepare = async {
+            if let Some(app) = &subject.stage.app {
+                app.start().await?;
+            }
+            subject.target.prepare().await
+        };
+        // Nothing has been asked yet, so the log holds no reply.
+        self.unless_interrupted(prepare).await.map_err(with_log)
+    }
+
+    pub(super) async fn release(&self, subject: &Subject) -> Result<(), Fault> {
+        let Some(app) = &subject.stage.app else { return Ok(()) };
+        app.stop().await.map_err(|fault| match self.quotes_replies {
+            true => with_log(fault),
+            false => Fault { message: fault.message + "; `--transcripts` shows its log", ..fault },
+        })
+    }
+}
+
+fn with_log(fault: Fault) -> Fault {
+    match fault.detail.trim_end() {
+        "" => fault,
+        log => Fault::new(fault.kind, format!("{}; its log ends:\n{log}", fault.message)),
+    }
+}
