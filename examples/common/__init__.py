@@ -1,0 +1,1 @@
+"""What the chat service, the RAG service and the agent share."""
