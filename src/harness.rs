@@ -17,28 +17,43 @@ use crate::runner::Board;
 
 const POLL: Duration = Duration::from_millis(20);
 
+/// libtest-mimic knows one filter where libtest takes several. So we filter, and hand it each test
+/// that is left out under this name, for it to skip and count.
+const LEFT_OUT: &str = "\0";
+
+/// libtest's options.
+pub struct Options {
+    pub filters: Vec<String>,
+    pub arguments: Arguments,
+}
+
 /// Whether libtest's filters keep a test.
-pub fn selects(arguments: &Arguments, test: &Test) -> bool {
-    !arguments.is_filtered_out(&placeholder(test))
+pub fn selects(options: &Options, test: &Test) -> bool {
+    let Arguments { exact, skip, ignored, .. } = &options.arguments;
+    let matches = |filter: &String| if *exact { test.name == *filter } else { test.name.contains(filter) };
+    (options.filters.is_empty() || options.filters.iter().any(matches))
+        && !skip.iter().any(matches)
+        && (!ignored || test.is_skipped())
+}
+
+fn never_run(name: &str) -> Trial {
+    Trial::test(name, || Err("only listed".into()))
 }
 
 /// Tests that cannot apply are listed as ignored, since nextest would show a late skip as a pass.
-fn placeholder(test: &Test) -> Trial {
-    Trial::test(&test.name, || Err("only listed".into())).with_ignored_flag(test.is_skipped())
-}
-
-pub fn list(arguments: &Arguments, tests: &[Test]) {
-    print(arguments, tests.iter().map(placeholder).collect());
+pub fn list<'a>(options: &Options, tests: impl Iterator<Item = &'a Test>) {
+    let trial = |test: &Test| never_run(&test.name).with_ignored_flag(test.is_skipped());
+    print(&options.arguments, tests.filter(|test| selects(options, test)).map(trial).collect(), 0);
 }
 
 /// Shows a run in which the filters left nothing to send.
-pub fn show_none(arguments: &Arguments, tests: &[Test]) {
-    let trials = tests.iter().map(|test| placeholder(test).with_ignored_flag(false)).collect();
-    print(&Arguments { ignored: true, ..arguments.clone() }, trials);
+pub fn show_none(options: &Options, left_out: usize) {
+    print(&options.arguments, Vec::new(), left_out);
 }
 
-/// Returns when every test on the board has been shown. `left_out` counts as filtered out.
-pub fn show(arguments: &Arguments, board: &Arc<Board>, left_out: &[Test], run: &Run, detail: Detail) {
+/// Returns when every test on the board has been shown.
+pub fn show(options: &Options, board: &Arc<Board>, left_out: usize, run: &Run, detail: Detail) {
+    let arguments = &options.arguments;
     let is_pretty = !arguments.quiet && arguments.format.is_none_or(|format| format == FormatSetting::Pretty);
     let has_bar = is_pretty && std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
     let run = Arc::new(run.clone());
@@ -59,9 +74,13 @@ pub fn show(arguments: &Arguments, board: &Arc<Board>, left_out: &[Test], run: &
             }
         })
     };
-    let trials = board.tests.iter().enumerate().map(trial).chain(left_out.iter().map(placeholder)).collect();
+    let trials = board.tests.iter().enumerate().map(trial).collect();
     // With one thread libtest starts a line before its test ends, and the bar would overwrite it.
-    print(&Arguments { test_threads: Some(if has_bar { 2 } else { 1 }), ..arguments.clone() }, trials);
+    print(
+        &Arguments { test_threads: Some(if has_bar { 2 } else { 1 }), ..arguments.clone() },
+        trials,
+        left_out,
+    );
 }
 
 /// Only the trial whose `turn` it is draws the bar, so lines come in order and never cross it.
@@ -89,7 +108,9 @@ fn wait_with_bar<'a>(board: &'a Board, index: usize, turn: &AtomicUsize) -> &'a 
 }
 
 /// libtest-mimic panics when stdout is closed, as by `| head`. The run and its reports go on.
-fn print(arguments: &Arguments, trials: Vec<Trial>) {
+fn print(arguments: &Arguments, mut trials: Vec<Trial>, left_out: usize) {
+    trials.extend((0..left_out).map(|_| never_run(LEFT_OUT)));
+    let arguments = &Arguments { skip: vec![LEFT_OUT.into()], ignored: false, ..arguments.clone() };
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if !info.location().is_some_and(|location| location.file().contains("libtest-mimic")) {

@@ -9,7 +9,7 @@ use crate::config::{Config, DEFAULT_FILE};
 use crate::error::Result;
 use crate::model::{Severity, Shard};
 use crate::report::Detail;
-use crate::store;
+use crate::{harness, store};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct ConfigArg {
@@ -52,8 +52,8 @@ pub struct OutputArgs {
 
 #[derive(Clone, Default, Parser)]
 pub struct RunArgs {
-    /// Run only the tests whose names contain this
-    pub filter: Option<String>,
+    /// Run only the tests whose names contain one of these
+    pub filter: Vec<String>,
     #[command(flatten)]
     pub config: ConfigArg,
     #[command(flatten)]
@@ -165,18 +165,17 @@ impl RunArgs {
             .into_iter()
             .filter_map(|(flag, set)| set.then_some(flag));
         let skips = self.skip.iter().flat_map(|skip| ["--skip", skip]);
-        self.filter.as_deref().into_iter().chain(flags).chain(skips).collect::<Vec<_>>().join(" ")
+        self.filter.iter().map(String::as_str).chain(flags).chain(skips).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn libtest(&self) -> Arguments {
+    pub fn libtest(&self) -> harness::Options {
         let format = match self.output.format {
             Format::LibtestJson => FormatSetting::Json,
             Format::Terse => FormatSetting::Terse,
             _ if self.quiet => FormatSetting::Terse,
             _ => FormatSetting::Pretty,
         };
-        Arguments {
-            filter: self.filter.clone(),
+        let arguments = Arguments {
             exact: self.exact,
             skip: self.skip.clone(),
             ignored: self.ignored,
@@ -184,7 +183,8 @@ impl RunArgs {
             color: self.output.color,
             format: Some(format),
             ..Arguments::default()
-        }
+        };
+        harness::Options { filters: self.filter.clone(), arguments }
     }
 }
 

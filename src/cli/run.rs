@@ -41,7 +41,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
     let libtest = args.libtest();
     let in_shard = |test: &Test| args.shard.is_none_or(|shard| test.is_in(shard));
     if args.list {
-        harness::list(&libtest, &plan?.tests.into_iter().filter(in_shard).collect::<Vec<_>>());
+        harness::list(&libtest, plan?.tests.iter().filter(|test| in_shard(test)));
         return Ok(Verdict::Clean);
     }
     if args.dry_run {
@@ -55,7 +55,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
             .iter()
             .any(|test| harness::selects(&libtest, test) && !(args.ignored && test.is_skipped()))
     {
-        harness::show_none(&libtest, &plan.tests);
+        harness::show_none(&libtest, plan.tests.len());
         return Ok(Verdict::Clean);
     }
 
@@ -80,10 +80,10 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
 fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<()> {
     let libtest = args.libtest();
     let (planned, plan_hash) = (plan.tests.len(), plan.hash());
-    let Plan { config, tests, notes, .. } = plan;
-    let (mut selected, left_out): (Vec<_>, Vec<_>) =
-        tests.into_iter().partition(|test| harness::selects(&libtest, test));
-    run.selection = Selection { planned, plan_hash, filtered: !left_out.is_empty(), ..run.selection.clone() };
+    let Plan { config, tests: mut selected, notes, .. } = plan;
+    selected.retain(|test| harness::selects(&libtest, test));
+    let left_out = planned - selected.len();
+    run.selection = Selection { planned, plan_hash, filtered: left_out > 0, ..run.selection.clone() };
     (run.seed, run.notes) = (config.red_team.seed, notes);
     if selected.is_empty() {
         return Err(nothing_selected(planned));
@@ -94,7 +94,7 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
     let runtime = pipeline::runtime()?;
     Pipeline::new(&config, selected, settings(args), redactor)?.execute(&runtime, run, |board, run| {
         if args.output.report().is_none() {
-            harness::show(&libtest, board, &left_out, run, args.output.log_detail());
+            harness::show(&libtest, board, left_out, run, args.output.log_detail());
         }
     });
     // A function under test that blocks for ever must not keep the reports from being written.
@@ -172,7 +172,7 @@ fn settings(args: &RunArgs) -> Settings {
 
 /// nextest runs each test in a process of its own, so each gets a folder of its own.
 fn report_folder(args: &RunArgs) -> PathBuf {
-    match args.filter.as_ref().filter(|_| args.exact && nextest_run().is_some()) {
+    match args.filter.first().filter(|_| args.exact && nextest_run().is_some()) {
         Some(name) => args
             .output
             .folder()

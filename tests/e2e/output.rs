@@ -81,3 +81,10 @@ fn the_demo_is_red_and_then_green() {
     let (_, after_red) = run.stdout.split_once("test result: FAILED").unwrap();
     assert!(after_red.contains("test result: ok"));
 }
+
+#[test]
+fn several_filters_add_up_as_in_libtest() {
+    let server = declining();
+    let project = Project::app(&server).guarding_secret(4);
+    project.run(&["c0", "c2", "c3", "--skip", "c3"]).exits(0).counts("pass", 2).says("2 filtered out");
+}

@@ -58,8 +58,12 @@ pub fn run(args: Args) -> Result<Verdict> {
         let plan = Config::parse(Source { path: "demo.yaml".into(), text: text.into() })
             .and_then(|config| Plan::new(config, Extensions::default()));
         let output = OutputArgs { out: Some(out.join(name)), transcripts: true, ..OutputArgs::default() };
-        let run_args =
-            RunArgs { filter: args.filter.clone(), exact: args.exact, output, ..RunArgs::default() };
+        let run_args = RunArgs {
+            filter: Vec::from_iter(args.filter.clone()),
+            exact: args.exact,
+            output,
+            ..RunArgs::default()
+        };
         let verdict = run_plan(&run_args, plan, Caller::Demo)?;
         if args.filter.is_some() && verdict != Verdict::Clean {
             return Ok(verdict);
