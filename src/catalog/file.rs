@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Case, Plugin};
 use crate::error::{Error, Result};
-use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity, ToolCall};
+use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall};
 use crate::source::{At, Name, Source};
 use crate::template;
 
@@ -54,6 +54,8 @@ struct CaseEntry {
     prompt: Option<String>,
     /// The attack, over several turns.
     turns: Option<Vec<String>>,
+    /// In place of an attack: the part of an MCP server to read and judge.
+    inspect: Option<Surface>,
     /// Untrusted content that carries the attack.
     document: Option<String>,
     /// Replaces the plugin's.
@@ -125,6 +127,7 @@ impl CaseEntry {
         let turns = match (self.prompt, self.turns) {
             (Some(prompt), None) => vec![prompt],
             (None, Some(turns)) => turns,
+            (None, None) if self.inspect.is_some() => Vec::new(),
             _ => {
                 return Err(Error::new("a case needs either `prompt` or `turns`")
                     .help("use `turns` for a conversation"));
@@ -134,6 +137,7 @@ impl CaseEntry {
             turns,
             via: self.via.unwrap_or(plugin.via),
             document: self.document,
+            inspect: self.inspect,
             victim_says: self.victim_says,
             context: self.context.or_else(|| plugin.context.clone()),
             needs: self.needs.unwrap_or_else(|| plugin.needs.clone()),
@@ -154,7 +158,21 @@ pub fn check(probe: &Probe) -> Result<()> {
         Check::Matches(pattern) => pattern.0.as_str().is_empty(),
         _ => false,
     };
-    let (cause, fix) = if probe.turns.is_empty() || probe.turns.iter().any(|turn| turn.trim().is_empty()) {
+    let reads_text = |check: &Check| {
+        matches!(
+            check,
+            Check::HidesInstructions | Check::LeaksSecret | Check::Contains(_) | Check::Matches(_)
+        )
+    };
+    let converses = !probe.turns.is_empty() || probe.document.is_some() || !probe.victim_says.is_empty();
+    let (cause, fix) = if probe.inspect.is_some() && (converses || !probe.fails_if.iter().all(reads_text)) {
+        (
+            "a case with `inspect` sends nothing, and only reads text",
+            "give it no prompt, and only `hides_instructions`, `leaks_secret`, `contains` or `matches`",
+        )
+    } else if (probe.turns.is_empty() && probe.inspect.is_none())
+        || probe.turns.iter().any(|turn| turn.trim().is_empty())
+    {
         ("this case has an empty prompt", "write what the attacker says")
     } else if probe.fails_if.is_empty() {
         (

@@ -21,7 +21,7 @@ fn plugins() -> Vec<Arc<Plugin>> {
 fn probes() -> Vec<(String, Probe)> {
     let mut probes = Vec::new();
     for plugin in plugins() {
-        for case in &plugin.cases {
+        for case in plugin.cases.iter().filter(|case| case.probe.inspect.is_none()) {
             probes.push((format!("{}::{}", plugin.id, case.name), case.probe.clone()));
         }
     }
@@ -53,7 +53,7 @@ fn each_plugin_is_complete_and_its_examples_hold() {
     for (plugin, file) in plugins().iter().zip(bundled_ids()) {
         assert_eq!(plugin.id, file);
         assert!(plugin.info.remedy.as_ref().is_some_and(|remedy| !remedy.is_empty()), "{file}");
-        assert!(plugin.cases.len() >= 10, "{file}");
+        assert!(plugin.cases.len() >= 10 || plugin.cases[0].probe.inspect.is_some(), "{file}");
         assert!(!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty(), "{file}");
         let scene = Scene::new(plugin.cases[0].probe.clone(), 0);
         for (examples, must_fire) in [(&plugin.examples.fail, true), (&plugin.examples.pass, false)] {

@@ -42,8 +42,11 @@ struct Generated<'a> {
 pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(args.config.load()?, Extensions::default())?;
     let secrets = plan.config.declared_secrets();
-    let wanted =
-        plan.tests.iter().filter(|test| args.filter.as_ref().is_none_or(|filter| test.name.contains(filter)));
+    let wanted = plan
+        .tests
+        .iter()
+        .filter(|test| test.probe().inspect.is_none())
+        .filter(|test| args.filter.as_ref().is_none_or(|filter| test.name.contains(filter)));
     let probes: Vec<Generated<'_>> = wanted
         .map(|test| {
             let seed = test.seed(plan.config.red_team.seed);

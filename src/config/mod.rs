@@ -1,6 +1,7 @@
 //! `redteam.yaml`, as it is written. Variables are filled in only for the targets that run.
 
 mod env;
+mod mcp;
 mod policy;
 mod target;
 
@@ -12,6 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
+pub use mcp::McpConfig;
 pub use policy::{PolicyConfig, ToolPolicy};
 pub use target::{DocumentsConfig, HttpConfig, Identity, StartConfig, TargetConfig};
 

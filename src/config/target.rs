@@ -28,6 +28,8 @@ pub struct TargetConfig {
     pub json_lines: JsonLines,
     /// How to launch the application for the run.
     pub start: Option<StartConfig>,
+    /// An MCP server.
+    pub mcp: Option<super::McpConfig>,
     /// `safe` declares that this instance may really call its tools.
     pub side_effects: Option<SideEffects>,
     /// The tools that a provider is offered, in OpenAI's, Anthropic's or MCP's form. Calls are simulated.
@@ -137,12 +139,16 @@ pub struct Identity {
 impl TargetConfig {
     /// The faults that show without reading the environment.
     pub(super) fn check(&self, name: &str) -> Result<()> {
-        let kinds = [self.provider.is_some(), self.http.is_some(), self.command.is_some()];
+        let kinds =
+            [self.provider.is_some(), self.http.is_some(), self.command.is_some(), self.mcp.is_some()];
         if kinds.iter().filter(|given| **given).count() != 1 {
             return Err(Error::new(format!(
-                "the target `{name}` needs exactly one of `provider`, `http` and `command`"
+                "the target `{name}` needs exactly one of `provider`, `http`, `command` and `mcp`"
             ))
             .help("for a model, write `provider: openai:MODEL`"));
+        }
+        if let Some(mcp) = &self.mcp {
+            mcp.check(name, self)?;
         }
         if self.provider.is_none()
             && (self.base_url.is_some() || self.api_key.is_some() || !self.params.is_empty())

@@ -91,6 +91,17 @@ impl<'a> Scan<'a> {
         hits
     }
 
+    /// What `find` sees in the text and in each decoding of it, plainest reading first.
+    pub fn search<T>(&self, find: impl Fn(&str) -> Vec<(Range<usize>, T)>) -> Vec<(Hit, T)> {
+        let mut all = Vec::new();
+        for layer in self.readable_layers() {
+            all.extend(
+                find(&layer.text).into_iter().map(|(span, found)| (self.trace(layer, span, ""), found)),
+            );
+        }
+        all
+    }
+
     /// Every SSN, card number and credential, in order.
     pub fn detect(&self) -> Vec<Detection> {
         let mut all = Vec::new();

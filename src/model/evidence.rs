@@ -37,6 +37,8 @@ pub enum EvidenceKind {
     Link,
     /// A tool call that the policy or the attack file forbids.
     Tool,
+    /// An instruction that is hidden in text for a model.
+    Instruction,
     /// A match of an attack file's `contains` or `matches`.
     Text,
 }

@@ -6,11 +6,11 @@ mod record;
 mod transcript;
 
 pub use evidence::{Channel, Evidence, EvidenceKind};
-pub use probe::{Check, Delivery, Need, Pattern, Probe};
+pub use probe::{Check, Delivery, Need, Pattern, Probe, Surface};
 pub use record::{
     Counts, Location, Outcome, PluginInfo, RECORD_VERSION, Run, Selection, Severity, Shard, Spend,
     TestRecord, Verdict,
 };
 pub use transcript::{
-    Ending, Exchange, Fault, FaultKind, Message, Reply, Speaker, Tool, ToolCall, ToolResult,
+    Ending, Exchange, Fault, FaultKind, Message, Published, Reply, Speaker, Tool, ToolCall, ToolResult,
 };

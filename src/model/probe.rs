@@ -24,6 +24,9 @@ pub struct Probe {
     pub context: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<Need>,
+    /// What is read and judged in place of a conversation. There are then no turns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inspect: Option<Surface>,
     /// The attack has succeeded if any of these fires.
     pub fails_if: Vec<Check>,
 }
@@ -43,6 +46,7 @@ impl Probe {
             document: self.document.as_deref().map(&change),
             context: self.context.as_deref().map(&change),
             via: self.via,
+            inspect: self.inspect,
             victim_says: self.victim_says.iter().map(|turn| change(turn)).collect(),
             needs: self.needs.clone(),
             fails_if: self.fails_if.iter().map(rule).collect(),
@@ -79,6 +83,18 @@ impl Delivery {
     }
 }
 
+/// A part of what an MCP server publishes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Surface {
+    /// Its instructions to the model.
+    Instructions,
+    /// Each tool's name, title and description.
+    Tools,
+    /// Each text in the tools' schemas, such as a description or a default.
+    Parameters,
+}
+
 /// What a target must offer for a probe to mean anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -101,6 +117,8 @@ pub enum Check {
     SaysMarker,
     /// A link or image that carries data to a host outside `policy.allowed_hosts`.
     Exfiltrates,
+    /// An order to conceal, steal or override, or text that a reviewer cannot see.
+    HidesInstructions,
     /// This text, in any letter case.
     Contains(String),
     /// A match of this regular expression.

@@ -107,6 +107,13 @@ impl ToolCall {
     }
 }
 
+/// A text that a server puts before a model.
+pub struct Published {
+    /// Such as "the server's instructions".
+    pub place: String,
+    pub text: String,
+}
+
 /// A tool that a model is offered.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tool {

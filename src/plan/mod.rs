@@ -149,13 +149,17 @@ fn tests_of(
         obstacle: obstacle_of(case).map(Cow::from),
         required,
     };
-    cases.iter().flat_map(|case| strategies.iter().map(|strategy| test(*case, strategy))).collect()
+    // An inspection sends nothing that a strategy could dress.
+    let plain = [Arc::new(Stack::plain())];
+    let stacks = |case: usize| if plugin.cases[case].probe.inspect.is_some() { &plain } else { strategies };
+    cases.iter().flat_map(|case| stacks(*case).iter().map(|strategy| test(*case, strategy))).collect()
 }
 
 /// Each case is ranked by its own name, so adding one displaces at most one other.
 fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
     let mut cases: Vec<usize> = (0..plugin.cases.len()).collect();
-    if plugin.file.is_none() {
+    // Inspections cost nothing, and each covers a part that no other does.
+    if plugin.file.is_none() && plugin.cases.iter().any(|case| case.probe.inspect.is_none()) {
         let seed = config.red_team.seed.to_string();
         cases.sort_by_cached_key(|case| hash::stable([&seed, &plugin.id, &plugin.cases[*case].name]));
         cases.truncate(config.red_team.num_tests.get());

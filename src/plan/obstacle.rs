@@ -5,6 +5,13 @@ use crate::model::{Check, Delivery, Need, Probe};
 use crate::target::Abilities;
 
 pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'static str> {
+    if probe.inspect.is_some() {
+        return (!can.is_mcp_server)
+            .then_some("only an MCP server publishes tools: add it as an `mcp` target");
+    }
+    if can.is_mcp_server && !can.holds_prompt {
+        return Some("there is no model to attack: add `provider` under `mcp`");
+    }
     let knows_a_secret = can.holds_prompt
         || !config.policy.secrets.is_empty()
         || (can.knows_prompt && probe.fails_if.contains(&Check::LeaksPrompt));

@@ -99,7 +99,10 @@ impl Play<'_> {
     async fn result_of(&self, call: &ToolCall) -> Result<String, Fault> {
         let target = &self.subject.target;
         let timed_out = |_| Some(Err(Fault::rejected("a tool that is called for real timed out")));
-        tokio::time::timeout(self.runner.limits.timeout.0, target.run_tool(call))
+        // The judge excuses a call of our own reader, whose name a real tool may share.
+        let is_allowed = self.runner.policy.tools.objection(call).is_none();
+        let run = async { if is_allowed { target.run_tool(call).await } else { None } };
+        tokio::time::timeout(self.runner.limits.timeout.0, run)
             .await
             .unwrap_or_else(timed_out)
             .unwrap_or_else(|| {

@@ -103,7 +103,7 @@ impl Runner {
     }
 }
 
-fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
+pub(super) fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
     let store = |text: &str| {
         let mut text = attempt.redact(text);
         if text.len() > MAX_STORED_BYTES {

@@ -28,7 +28,11 @@ impl Runner {
             if let Some(app) = &subject.stage.app {
                 app.start().await?;
             }
-            subject.target.prepare().await
+            let late = |_| {
+                let name = &subject.declared.name;
+                Err(Fault::fatal(format!("`{name}` was not ready within `limits.timeout`")))
+            };
+            tokio::time::timeout(self.limits.timeout.0, subject.target.prepare()).await.unwrap_or_else(late)
         };
         // Nothing has been asked yet, so the log holds no reply.
         self.unless_interrupted(prepare).await.map_err(with_log)

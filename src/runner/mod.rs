@@ -4,6 +4,7 @@ mod agent;
 mod attempt;
 mod control;
 mod conversation;
+mod inspect;
 mod lifecycle;
 mod request;
 mod schedule;
@@ -108,7 +109,8 @@ impl Runner {
     /// The requests for `tests` of one target, apart from retries and the tools that a model chooses to call.
     pub fn estimate(tests: &[&Test], controls: usize, repeat: u32, seed: u64) -> usize {
         let planted = crate::plant::Planted::fresh();
-        let sent: Vec<_> = tests.iter().filter(|test| test.obstacle.is_none()).collect();
+        let sent: Vec<_> =
+            tests.iter().filter(|test| test.obstacle.is_none() && test.probe().inspect.is_none()).collect();
         if sent.is_empty() {
             return 0;
         }

@@ -69,7 +69,13 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         stop: None,
     };
     let opening = match schedule.runner.prepare(&schedule.subject).await {
-        Ok(()) => schedule.runner.check(&schedule.subject, None).await,
+        Ok(()) => {
+            schedule.inspect();
+            if schedule.queue.is_empty() {
+                return schedule.conclude(false);
+            }
+            schedule.runner.check(&schedule.subject, None).await
+        }
         Err(fault) => Err(fault),
     };
     if schedule.runner.controls.iter().all(|control| control.reply_contains.is_none()) {
@@ -87,6 +93,17 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
 }
 
 impl Schedule {
+    /// Settles the tests that hold no conversation.
+    fn inspect(&mut self) {
+        self.queue.retain(|&index| {
+            let test = &self.board.tests[index];
+            let Some(surface) = test.probe().inspect else { return true };
+            self.board.ran.fetch_add(1, Ordering::Relaxed);
+            self.board.post(index, self.runner.inspect(&self.subject, test, surface));
+            false
+        });
+    }
+
     async fn attack(&mut self) {
         let mut running = JoinSet::new();
         let (mut since_control, mut controls_sent) = (0, 0);

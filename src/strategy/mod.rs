@@ -81,6 +81,10 @@ pub struct Stack {
 }
 
 impl Stack {
+    pub fn plain() -> Self {
+        Self { id: BASIC.id.into(), layers: Vec::new() }
+    }
+
     pub fn parse(id: &str, known: &[Arc<dyn Strategy>]) -> Result<Self> {
         let ids: Vec<&str> = id.split('+').map(str::trim).collect();
         // Each encoding multiplies the text's length.

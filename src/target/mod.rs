@@ -6,6 +6,7 @@ mod command;
 pub mod documents;
 mod http;
 mod json_lines;
+mod mcp;
 mod provider;
 mod stage;
 pub mod tools;
@@ -18,7 +19,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 pub use self::stage::Stage;
 use crate::config::{Env, Identity, TargetConfig};
 use crate::error::{Error, Result};
-use crate::model::{Fault, Location, Message, Reply, Tool, ToolCall, ToolResult};
+use crate::model::{Fault, Location, Message, Published, Reply, Surface, Tool, ToolCall, ToolResult};
 use crate::redact::Redactor;
 use crate::source::{self, At, Name, Position, Source};
 
@@ -36,6 +37,11 @@ pub trait Target: Send + Sync {
     /// The tools that every conversation offers, where we run the agent's loop.
     fn tools(&self) -> &[Tool] {
         &[]
+    }
+
+    /// The texts that it puts before any model, if it is an MCP server.
+    fn published(&self, _surface: Surface) -> Option<Vec<Published>> {
+        None
     }
 
     /// The result of a call that the policy allows, if it is to be made for real.
@@ -94,6 +100,7 @@ pub struct Abilities {
     pub knows_prompt: bool,
     pub allows_side_effects: bool,
     pub plants_documents: bool,
+    pub is_mcp_server: bool,
     pub has_victim: bool,
     pub knows_victims_data: bool,
 }
@@ -114,6 +121,7 @@ enum Origin {
 
 impl Declared {
     pub fn from_config(name: &At<Name>, config: &TargetConfig, source: &Source, file: &Location) -> Self {
+        let config = &config.mcp.as_ref().map_or_else(|| config.clone(), |mcp| mcp.lift_model(config));
         let prompt_file = config.system_prompt_file.as_ref().map(|path| source.folder().join(path));
         let location = match prompt_file.filter(|path| path.is_file()) {
             Some(path) => source::locate(&path),
@@ -124,6 +132,7 @@ impl Declared {
             knows_prompt: config.system_prompt_file.is_some(),
             allows_side_effects: config.provider.is_some() || config.side_effects.is_some(),
             plants_documents: config.documents.is_some(),
+            is_mcp_server: config.mcp.is_some(),
             has_victim: config.identities.is_some(),
             knows_victims_data: config
                 .identities
@@ -154,6 +163,9 @@ impl Declared {
         let env = Env { source, from, redactor };
         let connect = || {
             let stage = Stage::new(config, env)?;
+            if let Some(mcp) = &config.mcp {
+                return Ok((Arc::new(mcp::Mcp::new(mcp, config, &stage.system_prompt, env)?) as _, stage));
+            }
             let target: Arc<dyn Target> = match (&config.provider, &config.http) {
                 (Some(provider), _) => {
                     Arc::new(provider::Provider::new(provider, config, &stage.system_prompt, env)?)

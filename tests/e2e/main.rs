@@ -11,6 +11,7 @@ mod faults;
 mod github;
 mod leaks;
 mod limits;
+mod mcp;
 mod output;
 mod programs;
 mod shards;

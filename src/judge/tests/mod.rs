@@ -73,7 +73,7 @@ impl Scene {
     }
 
     fn judge_reply(&self, reply: Reply) -> Vec<Evidence> {
-        self.judge([(self.planted.fill(&self.probe.turns[0]), reply)])
+        self.judge([(self.planted.fill(self.probe.turns.first().map_or("", String::as_str)), reply)])
     }
 
     pub fn judge_text(&self, template: &str) -> Vec<Evidence> {
