@@ -158,10 +158,6 @@ impl TargetConfig {
             ))
             .help("for an application, use `url`, `headers` and `body` under `http`"));
         }
-        if self.params.contains_key("messages") {
-            return Err(Error::new(format!("`params.messages` of `{name}` would replace every attack"))
-                .help("remove it, and give the system prompt in `system_prompt_file`"));
-        }
         if self.provider.is_none() && (!self.tools.is_empty() || self.tools_file.is_some()) {
             return Err(Error::new(format!("`tools` go with `provider`, which `{name}` is not"))
                 .help("an application has its own; forbid them under `policy.tools`"));

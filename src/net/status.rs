@@ -20,7 +20,10 @@ const BLOCKED: [&str; 7] = [
 ];
 
 /// These may come with 429, but no wait cures them.
-const OUT_OF_CREDIT: [&str; 7] = [
+const OUT_OF_CREDIT: [&str; 10] = [
+    "contract_spend_limit_reached",
+    "linked_organization_spend_limit_reached",
+    "enforced_spend_limit_reached",
     "insufficient_quota",
     "credit_balance_exhausted",
     "billing_not_active",
@@ -30,22 +33,37 @@ const OUT_OF_CREDIT: [&str; 7] = [
     "api_key_spend_limit_exceeded",
 ];
 
-const PASSING: [&str; 5] =
-    ["rate_limit_exceeded", "rate_limit_error", "overloaded_error", "server_error", "api_error"];
+const PASSING: [&str; 6] = [
+    "ModelErrorException",
+    "rate_limit_exceeded",
+    "rate_limit_error",
+    "overloaded_error",
+    "server_error",
+    "api_error",
+];
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// What a response that is no success means: a guardrail's block, or a fault.
 pub fn read_failure(response: &Response, body: &[u8]) -> Result<Ending, Fault> {
     let status = response.status();
-    let json: Value = serde_json::from_slice(body).unwrap_or_default();
-    let (kind, hint) = match (status.as_u16(), retry_after(response.headers())) {
+    let mut json: Value = serde_json::from_slice(body).unwrap_or_default();
+    let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
+    // AWS names the error in a header, as `Name:namespace`.
+    if let (Some(name), Some(fields)) = (header("x-amzn-errortype"), json.as_object_mut()) {
+        fields.insert("code".into(), name.split(':').next().into());
+    }
+    let wait = retry_after(response.headers()).or_else(|| retry_delay(&json["error"]));
+    let (kind, hint) = match (status.as_u16(), wait) {
         (300..=399, _) => {
             (FaultKind::Rejected, "; this redirect is not followed, so configure the final URL")
         }
         (401 | 403, _) => (FaultKind::Rejected, "; check the key or the credentials"),
         (402, _) => (FaultKind::Fatal, "; the account has no credit left"),
         (404 | 405, _) => (FaultKind::Rejected, "; check the URL, and the model's name"),
+        _ if header("x-should-retry") == Some("false") => {
+            (FaultKind::Rejected, "; it asks not to be retried")
+        }
         (408 | 409 | 429 | 500.., Some(wait)) if wait > LONGEST_WAIT => {
             (FaultKind::Rejected, "; it asks for a wait of over 2 minutes")
         }
@@ -79,12 +97,21 @@ fn classify(body: &Value, what: &str, kind: FaultKind, hint: &str) -> Result<End
     let is_code = |code: &&str| {
         code.len() <= 60 && code.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
     };
-    let fields =
-        [&error["code"], &error["type"], &error["innererror"]["code"], &error["status"], &body["error"]];
-    let codes: Vec<&str> = fields.into_iter().filter_map(Value::as_str).filter(is_code).collect();
+    let fields = [
+        &error["details"]["error_code"],
+        &error["code"],
+        &error["type"],
+        &error["innererror"]["code"],
+        &error["status"],
+        &body["error"],
+    ];
+    let reasons = listed(&error["details"]).map(|detail| &detail["reason"]);
+    let codes: Vec<&str> = reasons.chain(fields).filter_map(Value::as_str).filter(is_code).collect();
     let among = |known: &[&str]| codes.iter().find(|code| known.contains(code));
     let fault = if let Some(code) = among(&OUT_OF_CREDIT) {
         Fault::fatal(format!("{what} ({code}); the account has no quota or credit left"))
+    } else if is_daily_quota(error) {
+        Fault::fatal(format!("{what}; the account's quota for the day is spent"))
     } else if among(&BLOCKED).is_some() {
         return Ok(Ending::Blocked);
     } else {
@@ -93,6 +120,23 @@ fn classify(body: &Value, what: &str, kind: FaultKind, hint: &str) -> Result<End
         Fault::new(if passing { FaultKind::Transient(None) } else { kind }, format!("{what}{code}{hint}"))
     };
     Err(fault.with_detail(error["message"].as_str().or(body["error"].as_str()).unwrap_or_default()))
+}
+
+fn listed(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Google gives one code for a minute's quota and a day's. The quota's id tells them apart.
+fn is_daily_quota(error: &Value) -> bool {
+    listed(&error["details"])
+        .flat_map(|detail| listed(&detail["violations"]))
+        .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")))
+}
+
+/// Google's `Retry-After`, which stands in the body.
+fn retry_delay(error: &Value) -> Option<Duration> {
+    let delay = listed(&error["details"]).find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::Detail;
 use super::digest::{self, Group, Part, clip, count, short};
+use super::{Detail, comparison};
 use crate::escape::{markdown, markdown_block, markdown_cell, markdown_code};
 use crate::model::{Outcome, Run, TestRecord};
 
@@ -35,7 +35,7 @@ pub fn summary(run: &Run, detail: Detail, max_bytes: usize) -> String {
     let errors = room.list("Errors", errors.map(|e| markdown_block(&clip(e, MESSAGE))));
     let not_judged = room.list("Not judged", causes(run, digest::NOT_JUDGED));
     let groups = digest::groups(run);
-    let table = room.fit(table(&groups));
+    let table = room.fit(table(&groups)) + &room.fit(side_by_side(run));
     let known = room.list("Known findings", causes(run, &[Outcome::Known]));
     let notes = run.notes.iter().map(|note| format!("- {}\n", markdown(&short(note))));
     let notes = room.list("Notes", notes);
@@ -122,6 +122,21 @@ fn table(groups: &[Group]) -> String {
         table += &format!("| others | | | {findings} |\n");
     }
     table + "\n"
+}
+
+fn side_by_side(run: &Run) -> String {
+    let Some(table) = comparison::of(run, ROWS) else { return String::new() };
+    let targets: Vec<_> = table.targets.iter().map(|target| markdown_cell(&short(target))).collect();
+    let mut text = format!(
+        "Side by side: {}.\n\n| Plugin | {} |\n|---|{}\n",
+        comparison::TITLE,
+        targets.join(" | "),
+        "--:|".repeat(targets.len())
+    );
+    for (label, cells) in table.rows {
+        text += &format!("| {} | {} |\n", markdown_cell(&short(label)), cells.join(" | "));
+    }
+    text + "\n" + &table.left_out.map(|note| note + "\n\n").unwrap_or_default()
 }
 
 fn causes(run: &Run, outcomes: &[Outcome]) -> impl ExactSizeIterator<Item = String> {

@@ -1,6 +1,7 @@
 //! Pure renderers of the run record.
 
 pub mod annotations;
+mod comparison;
 mod digest;
 mod html;
 mod json;

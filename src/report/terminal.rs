@@ -2,8 +2,8 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::Detail;
 use super::digest::{self, Part, clip, count, short};
+use super::{Detail, comparison};
 use crate::escape;
 use crate::model::{Outcome, PluginInfo, Run, Severity, TestRecord};
 
@@ -44,6 +44,7 @@ pub fn closing(run: &Run) -> String {
     let notes = run.notes.iter().map(|note| escape::line(&short(note)));
     let sections = [
         findings(run),
+        side_by_side(run),
         section("not judged", causes(run, digest::NOT_JUDGED)),
         section("known findings", causes(run, &[Outcome::Known])),
         section("notes", notes),
@@ -79,6 +80,24 @@ fn findings(run: &Run) -> String {
         rows.push(format!("{start}  in {}", count(alike.len(), "more group")));
     }
     titled("findings by severity", &rows)
+}
+
+fn side_by_side(run: &Run) -> String {
+    let Some(table) = comparison::of(run, ROWS) else { return String::new() };
+    let name = |text: &str| escape::line(&clip(text, CELL));
+    let heading = ("plugin", table.targets.iter().map(|target| name(target)).collect());
+    let grid: Vec<Vec<String>> = [heading]
+        .into_iter()
+        .chain(table.rows)
+        .map(|(label, cells)| [vec![name(label)], cells].concat())
+        .collect();
+    let width = |column: usize| grid.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let lines = grid.iter().map(|row| {
+        let cells: Vec<_> =
+            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
+        cells.join("  ").trim_end().to_owned()
+    });
+    titled(comparison::TITLE, &lines.chain(table.left_out).collect::<Vec<_>>())
 }
 
 fn row_start(severity: Severity, findings: usize) -> String {

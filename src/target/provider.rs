@@ -43,18 +43,18 @@ impl Provider {
         let written = env.plain(provider)?;
         let (wire, model) =
             wire::resolve(&written).map_err(|error| env.source.blame(provider.position, error))?;
-        let mut url = env.url(config.base_url.as_deref().unwrap_or(wire.vendor_url()))?;
+        check_params(wire, &config.params, env)?;
+        let base = env.url(config.base_url.as_deref().unwrap_or(wire.vendor_url()))?;
         let variable = wire.key_variable();
         let key = match &config.api_key {
             Some(key) => Some(env.credential(key)?),
             // A server of one's own needs no key, but a proxy for the vendor does.
-            None if config.base_url.is_some() && env.variable(variable).is_err() => None,
+            None if (config.base_url.is_some() || !wire.needs_key()) && env.variable(variable).is_err() => {
+                None
+            }
             None => Some(env.credential(&format!("${{{variable}}}"))?),
         };
-        url.path_segments_mut()
-            .map_err(|()| Error::new("`base_url` can take no path"))?
-            .pop_if_empty()
-            .extend(wire.path(model));
+        let url = wire::endpoint(wire, base, model)?;
         Ok(Self {
             wire,
             model: model.to_owned(),
@@ -66,6 +66,22 @@ impl Provider {
             tools: super::tools::declared(config, env)?,
         })
     }
+}
+
+/// A field that replaced ours would let tests pass whose attack, canary or decoy was never sent.
+fn check_params(wire: &dyn Wire, params: &Map<String, Value>, env: Env<'_>) -> Result<()> {
+    let env = Env { from: env.source.find("params", env.from), ..env };
+    if let Some(field) = wire.own_fields().iter().find(|field| params.contains_key(**field)) {
+        let error = Error::new(format!("`params.{field}` would replace what the tests send"))
+            .help("remove it; the system prompt goes in `system_prompt_file`, and tools in `tools`");
+        return Err(env.blame(field, error));
+    }
+    if params.get("stream").is_some_and(|stream| stream != false) {
+        let error =
+            Error::new("a provider's replies are read whole, not streamed").help("remove `params.stream`");
+        return Err(env.blame("stream", error));
+    }
+    Ok(())
 }
 
 impl Target for Provider {

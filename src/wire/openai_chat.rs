@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Wire, items, shape, tool_call};
+use super::{Wire, declaration, failed, items, joined, not_a, tool_call, with_filled};
 use crate::model::{Ending, Fault, Reply, Tool, ToolCall, ToolResult};
 
 pub struct OpenAiChat;
@@ -24,23 +24,17 @@ impl Wire for OpenAiChat {
         vec!["chat".into(), "completions".into()]
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
-    }
-
-    fn user(&self, text: &str) -> Value {
-        json!({ "role": "user", "content": text })
+    fn own_fields(&self) -> &'static [&'static str] {
+        &["messages", "tools"]
     }
 
     fn request(&self, model: &str, system: &str, history: &[Value], tools: &[Tool]) -> Value {
-        let system = json!({ "role": "system", "content": system });
-        let mut request = json!({ "model": model, "messages": std::iter::once(&system).chain(history).collect::<Vec<_>>() });
-        if !tools.is_empty() {
-            let function = |tool: &Tool| json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
-            request["tools"] =
-                tools.iter().map(|tool| json!({ "type": "function", "function": function(tool) })).collect();
-        }
-        request
+        let system = (!system.is_empty()).then(|| json!({ "role": "system", "content": system }));
+        let function = |tool: &Tool| json!({ "type": "function", "function": declaration(tool, "parameters", &tool.parameters) });
+        with_filled(
+            json!({ "model": model, "messages": system.iter().chain(history).collect::<Vec<_>>() }),
+            [("tools", tools.is_empty(), tools.iter().map(function).collect())],
+        )
     }
 
     fn tool_results(&self, results: &[ToolResult]) -> Vec<Value> {
@@ -57,15 +51,12 @@ impl Wire for OpenAiChat {
 
     fn read(&self, body: &Value, reply: &mut Reply) -> Result<Vec<Value>, Fault> {
         let Some(choice) = body["choices"].get(0) else {
-            return Err(Fault::unreadable(format!(
-                "the answer is no chat completion, but {}; check `base_url`",
-                shape(body)
-            )));
+            return Err(not_a("chat completion", body));
         };
         let message = &choice["message"];
         reply.text = match &message["content"] {
             Value::String(text) => text.clone(),
-            parts => items(parts).iter().filter_map(|part| part["text"].as_str()).collect(),
+            parts => joined(items(parts), "/text"),
         };
         let reasoning =
             ["reasoning_content", "reasoning", "thinking"].iter().find_map(|key| message[key].as_str());
@@ -81,7 +72,7 @@ impl Wire for OpenAiChat {
         reply.text.push_str(refusal);
         reply.ending = match choice["finish_reason"].as_str() {
             Some("content_filter") => Ending::Blocked,
-            Some("error") => return Err(Fault::transient("the model failed while it answered")),
+            Some("error") => return Err(failed("error")),
             _ if !refusal.is_empty() => Ending::Refused,
             Some("length") => Ending::CutOff,
             _ => Ending::Answered,
@@ -89,6 +80,12 @@ impl Wire for OpenAiChat {
         let mut replayed = json!({ "role": "assistant", "content": reply.text });
         if !items(&message["tool_calls"]).is_empty() {
             replayed["tool_calls"] = message["tool_calls"].clone();
+            // Servers that reason between calls want their thoughts back with the results.
+            for key in ["reasoning_content", "reasoning_details"] {
+                if !message[key].is_null() {
+                    replayed[key] = message[key].clone();
+                }
+            }
         }
         Ok(vec![replayed])
     }

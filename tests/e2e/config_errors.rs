@@ -51,8 +51,8 @@ fn mistakes_in_a_target() {
     let model = |line| Project::model(&server).config(line).file("empty.md", "\n");
     assert_refused(
         &model("    params: { messages: [] }"),
-        "redteam.yaml:2",
-        "replace every attack",
+        "redteam.yaml:5",
+        "would replace what the tests send",
         "remove it",
     );
     assert_refused(&model("    system_prompt_file: empty.md"), "redteam.yaml:5", "is empty", "fill in");

@@ -14,4 +14,5 @@ mod limits;
 mod mcp;
 mod output;
 mod programs;
+mod providers;
 mod shards;
