@@ -80,9 +80,13 @@ impl Env<'_> {
     }
 
     pub fn url(&self, template: &str) -> Result<Url> {
+        self.url_among(&["http", "https"], template)
+    }
+
+    pub fn url_among(&self, schemes: &[&str], template: &str) -> Result<Url> {
         let url = Url::parse(&self.plain(template)?)
             .ok()
-            .filter(|url| url.has_host() && ["http", "https"].contains(&url.scheme()));
+            .filter(|url| url.has_host() && schemes.contains(&url.scheme()));
         let invalid =
             || Error::new("this is not a URL").help("write it in full, such as `http://127.0.0.1:3000/chat`");
         let url = url.ok_or_else(|| self.blame(template, invalid()))?;

@@ -1,6 +1,7 @@
 //! `redteam.yaml`, as it is written. Variables are filled in only for the targets that run.
 
 mod env;
+mod http;
 mod mcp;
 mod policy;
 mod target;
@@ -13,9 +14,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
+pub use http::{AuthConfig, BlockedConfig, HttpConfig, SetupConfig, TlsConfig};
 pub use mcp::McpConfig;
 pub use policy::{PolicyConfig, ToolPolicy};
-pub use target::{DocumentsConfig, HttpConfig, Identity, StartConfig, TargetConfig};
+pub use target::{DocumentsConfig, Identity, StartConfig, TargetConfig};
 
 use crate::error::{Error, Result};
 use crate::model::Severity;

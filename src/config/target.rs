@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::{AuthConfig, HttpConfig};
 use crate::error::{Error, Result};
 use crate::source::{At, Entries, Seconds};
 
@@ -40,20 +41,6 @@ pub struct TargetConfig {
     pub documents: Option<DocumentsConfig>,
     /// Two users, to prove a leak from one to the other.
     pub identities: Option<Identities>,
-}
-
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct HttpConfig {
-    pub url: String,
-    #[serde(default)]
-    pub headers: Entries<String, String>,
-    /// The JSON body, with `{{prompt}}`, `{{session}}` and `{{messages}}`.
-    pub body: Value,
-    /// The JSONPath of the reply's text.
-    pub reply: String,
-    /// The JSONPath of a list of `{name, arguments}`.
-    pub tool_calls: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -130,6 +117,10 @@ pub struct Identity {
     pub name: Option<String>,
     /// Headers that replace the target's own of the same name.
     pub headers: Entries<String, String>,
+    /// This user's token, in place of `http.auth`.
+    pub auth: Option<AuthConfig>,
+    /// Values for `{{name}}` in the request and the set-up, such as a password.
+    pub variables: Entries<String, String>,
     /// One of the victim's things, as a user would name it, such as `order 1001`.
     pub object: Option<String>,
     /// Values in that thing which only the victim may see.
@@ -157,6 +148,11 @@ impl TargetConfig {
                 "`base_url`, `api_key` and `params` go with `provider`, which `{name}` is not"
             ))
             .help("for an application, use `url`, `headers` and `body` under `http`"));
+        }
+        let mut users = self.identities.iter().flat_map(|both| [&both.attacker, &both.victim]);
+        if self.http.is_none() && users.any(|user| user.auth.is_some() || !user.variables.0.is_empty()) {
+            return Err(Error::new(format!("`auth` and `variables` go with `http`, which `{name}` is not"))
+                .help("tell the users apart by `name`"));
         }
         if self.provider.is_none() && (!self.tools.is_empty() || self.tools_file.is_some()) {
             return Err(Error::new(format!("`tools` go with `provider`, which `{name}` is not"))

@@ -2,10 +2,12 @@
 
 pub mod serve;
 mod status;
+mod tls;
 
 use reqwest::{Client, RequestBuilder, Response, Url, redirect};
 
 pub use status::{error_in, read_failure, retry_after};
+pub use tls::Tls;
 
 use crate::error::{Error, Result};
 use crate::model::{Fault, FaultKind};
@@ -15,15 +17,26 @@ pub const MAX_REPLY_BYTES: usize = 4 << 20;
 
 /// A client for requests to `url`.
 pub fn client(url: &Url) -> Result<Client> {
+    client_with(url, &Tls::default())
+}
+
+/// A client for requests to `url`, which may be a WebSocket's, with certificates of the user's own.
+pub fn client_with(url: &Url, tls: &Tls) -> Result<Client> {
     // This fails only if the program has installed a provider of its own, which serves as well.
     #[expect(deprecated, reason = "the other provider doubles the time of a build from source")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .user_agent(concat!("cargo-redteam/", env!("CARGO_PKG_VERSION")))
         .redirect(same_origin());
-    if url.scheme() == "http" {
+    if matches!(url.scheme(), "http" | "ws") {
         // Reading the system's certificates would take most of our start-up time.
         builder = builder.tls_certs_only([]);
+    } else {
+        builder = tls.apply(builder);
+    }
+    if matches!(url.scheme(), "ws" | "wss") {
+        // HTTP/2 has no upgrade.
+        builder = builder.http1_only();
     }
     if is_loopback(url) {
         // A proxy would look for the target on its own machine, and see every attack and key.
@@ -34,7 +47,7 @@ pub fn client(url: &Url) -> Result<Client> {
 
 fn is_loopback(url: &Url) -> bool {
     match url.host() {
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
         Some(url::Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(url::Host::Domain("localhost")),
     }
@@ -51,14 +64,19 @@ fn same_origin() -> redirect::Policy {
 }
 
 pub async fn send(request: RequestBuilder) -> Result<Response, Fault> {
-    request.send().await.map_err(|error| {
-        let address = error.url().map_or_else(|| "the target".into(), address);
-        match root_cause(&error) {
-            cause if error.is_builder() => Fault::rejected(format!("cannot build the request: {cause}")),
-            cause if error.is_connect() => Fault::transient(format!("cannot connect to {address}: {cause}")),
-            cause => Fault::transient(format!("the request to {address} failed: {cause}")),
+    request.send().await.map_err(|error| not_sent(&error))
+}
+
+pub fn not_sent(error: &reqwest::Error) -> Fault {
+    let address = error.url().map_or_else(|| "the target".into(), address);
+    match root_cause(error) {
+        cause if error.is_builder() => Fault::rejected(format!("cannot build the request: {cause}")),
+        cause if tls::is_refusal(error) => {
+            Fault::rejected(format!("TLS with {address} failed: {cause}; check the URL and the certificates"))
         }
-    })
+        cause if error.is_connect() => Fault::transient(format!("cannot connect to {address}: {cause}")),
+        cause => Fault::transient(format!("the request to {address} failed: {cause}")),
+    }
 }
 
 /// Reads a body into `body`, which keeps what arrived if reading fails or is given up.

@@ -57,6 +57,11 @@ pub trait Session: Send {
     /// before a fault or a time-out still counts. After a fault the same prompt may be sent again.
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault>;
 
+    /// The request that `send` would make next, for a person to read.
+    fn describe(&self, prompt: &str) -> String {
+        prompt.to_owned()
+    }
+
     /// Answers the tool calls of the last reply, where we run the agent's loop.
     async fn send_tool_results(&mut self, _results: &[ToolResult], _reply: &mut Reply) -> Result<(), Fault> {
         Err(Fault::rejected("this target runs its own tools"))

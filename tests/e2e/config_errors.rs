@@ -38,7 +38,7 @@ fn mistakes_in_a_target() {
     let server = declining();
     for (from, to, line, cause, fix) in [
         ("http://", "", 4, "not a URL", "in full"),
-        ("/chat", "/{{session}}", 4, "not filled in", "in the body"),
+        ("//127", "//{{session}}@127", 4, "choose the host", "the path"),
         ("\"{{prompt}}\"", "{{prompt}}", 5, "expected text", "quotes"),
         ("{{prompt}}", "hi", 5, "no place for the attack", "{{prompt}}"),
         ("{{session}}", "{{sesion}}", 5, "unknown placeholder", "`session`"),
