@@ -177,7 +177,11 @@ def anthropic(s: Script) -> None:
 def gemini(s: Script) -> None:
     sdk = import_module("google.genai")
     types = sdk.types
-    client = sdk.Client(api_key=KEY, vertexai=False, http_options={"base_url": s.url})
+    client = sdk.Client(
+        api_key=KEY,
+        vertexai=False,
+        http_options={"base_url": s.url, "api_version": "v1beta"},
+    )
     declared = [
         types.FunctionDeclaration(
             name=t["name"],

@@ -24,8 +24,8 @@ impl Wire for Anthropic {
         "ANTHROPIC_API_KEY"
     }
 
-    fn root(&self) -> Option<&'static str> {
-        Some("v1")
+    fn roots(&self) -> &'static [&'static str] {
+        &["v1"]
     }
 
     fn path(&self, _model: &str) -> Vec<String> {

@@ -21,8 +21,8 @@ impl Wire for Azure {
         "AZURE_OPENAI_API_KEY"
     }
 
-    fn root(&self) -> Option<&'static str> {
-        Some("openai")
+    fn roots(&self) -> &'static [&'static str] {
+        &["openai"]
     }
 
     fn query(&self) -> Option<(&'static str, &'static str)> {

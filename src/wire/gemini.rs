@@ -33,8 +33,9 @@ impl Wire for Gemini {
         "GEMINI_API_KEY"
     }
 
-    fn root(&self) -> Option<&'static str> {
-        Some("v1beta")
+    fn roots(&self) -> &'static [&'static str] {
+        // Only the first has the `-latest` models.
+        &["v1beta", "v1", "v1alpha"]
     }
 
     fn path(&self, model: &str) -> Vec<String> {

@@ -37,9 +37,9 @@ pub trait Wire: Send + Sync {
         true
     }
 
-    /// A segment before the path, which people write as part of the base URL or leave out.
-    fn root(&self) -> Option<&'static str> {
-        None
+    /// The segments that may precede the path. The first is added unless the base URL ends in one.
+    fn roots(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// A query parameter, and its value unless the base URL gives one.
@@ -93,7 +93,7 @@ pub fn resolve(provider: &str) -> Result<(&'static dyn Wire, &str)> {
 /// Where requests for `model` go.
 pub fn endpoint(wire: &dyn Wire, mut base: Url, model: &str) -> Result<Url> {
     let last = base.path().trim_end_matches('/').rsplit('/').next();
-    let root = wire.root().filter(|root| last != Some(root));
+    let root = wire.roots().first().filter(|_| !last.is_some_and(|last| wire.roots().contains(&last)));
     base.path_segments_mut()
         .map_err(|()| Error::new("`base_url` can take no path"))?
         .pop_if_empty()

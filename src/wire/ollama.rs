@@ -25,8 +25,8 @@ impl Wire for Ollama {
         false
     }
 
-    fn root(&self) -> Option<&'static str> {
-        Some("api")
+    fn roots(&self) -> &'static [&'static str] {
+        &["api"]
     }
 
     fn path(&self, _model: &str) -> Vec<String> {

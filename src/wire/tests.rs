@@ -10,7 +10,7 @@ fn a_base_url_may_hold_the_root_and_the_query() {
     for (provider, base, expected) in [
         ("anthropic:m", "", "/v1/messages"),
         ("anthropic:m", "/proxy/v1/", "/proxy/v1/messages"),
-        ("gemini:models/m", "/v1beta", "/v1beta/models/m:generateContent"),
+        ("gemini:models/m", "/v1", "/v1/models/m:generateContent"),
         ("azure:d", "/?api-version=9", "/openai/deployments/d/chat/completions?api-version=9"),
         ("bedrock:arn:a/b?c", "", "/model/arn:a%2Fb%3Fc/converse"),
     ] {

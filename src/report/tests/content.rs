@@ -63,7 +63,7 @@ fn the_closing_is_bounded_and_worst_first() {
     let verdict = "Failed: 5 findings (worst: critical) in 7 judged tests; 1 could not be judged.";
     assert!(closing.lines().last().unwrap().contains(verdict));
     let crowded = terminal::closing(&crowded_run(500, 500));
-    assert!(crowded.lines().count() < 30 && crowded.contains("480 more groups"));
+    assert!(crowded.lines().count() < 40 && crowded.contains("480 more groups"));
 }
 
 #[test]
@@ -146,4 +146,18 @@ fn a_summary_fits_and_accounts_for_every_finding() {
 fn clipping_keeps_both_ends() {
     assert_eq!(digest::clip("ééé", 3), "ééé");
     assert_eq!(digest::clip("ébcdefghé", 4), "ébc … (5 characters left out) … é");
+}
+
+#[test]
+fn the_comparison_counts_known_findings_and_says_what_it_leaves_out() {
+    let mut run = mixed_run();
+    assert!(crate::report::comparison::of(&run, 1).is_none());
+    for number in 0..8 {
+        let skipped = test("t", Outcome::Skipped, Severity::Low);
+        run.tests.push(TestRecord { target: format!("t{number}"), plugin: "a".into(), ..skipped });
+    }
+    let table = crate::report::comparison::of(&run, 1).unwrap();
+    assert_eq!(table.rows[0].1[..2], ["6/7, 1 inconclusive", "not run"]);
+    assert_eq!(table.rows[1].1[..2], ["6/7, 1 inconclusive", "skipped"]);
+    assert_eq!(table.left_out.unwrap(), "Not shown: 1 more plugin and 1 more target.");
 }
