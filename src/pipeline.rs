@@ -17,7 +17,7 @@ use crate::model::{Check, Counts, PluginInfo, Run};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
-use crate::runner::{Board, Runner, Subject};
+use crate::runner::{Board, Checkup, Depth, Runner, Subject};
 
 pub const DEFAULT_CONCURRENCY: usize = 8;
 
@@ -109,6 +109,15 @@ impl Pipeline {
             interrupt: CancellationToken::new(),
         };
         Ok(Self { runner: Arc::new(runner), subjects, board: Board::new(tests), plugins, missing })
+    }
+
+    /// Sends each target benign requests in place of the tests.
+    pub fn examine(self, runtime: &Runtime, depth: Depth) -> Vec<Checkup> {
+        runtime.block_on(async {
+            tokio::spawn(cancel_on_signal(self.runner.interrupt.clone()));
+            let checkups = self.subjects.iter().map(|subject| self.runner.examine(subject, depth));
+            futures_util::future::join_all(checkups).await
+        })
     }
 
     /// Runs the tests into `run`, while `watch` follows them on this thread.

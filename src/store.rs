@@ -14,13 +14,23 @@ pub const RECORD_FILE: &str = "run.json";
 const KEPT_RECORDS: usize = 5;
 
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    put(path, true, write)
+}
+
+/// Fails if the file exists.
+pub fn create(path: &Path, text: &str) -> Result<()> {
+    put(path, false, |file| file.write_all(text.as_bytes()))
+}
+
+fn put(path: &Path, overwrites: bool, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         fs::create_dir_all(folder_of(path))?;
         // The library's own files are private to their owner, which would lock a CI step out.
         let file = tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
         let mut buffered = BufWriter::with_capacity(64 << 10, file);
         write(&mut buffered)?;
-        buffered.into_inner()?.persist(path)?;
+        let file = buffered.into_inner()?;
+        if overwrites { file.persist(path) } else { file.persist_noclobber(path) }?;
         io::Result::Ok(())
     };
     attempt().map_err(|cause| Error::io("write", path, cause))

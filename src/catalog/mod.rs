@@ -119,7 +119,11 @@ fn bundled_ids() -> impl Iterator<Item = &'static str> {
 }
 
 fn parse_bundled(file: &'static include_dir::File<'static>) -> Result<Arc<Plugin>> {
-    let source = Source { path: file.path().to_owned(), text: String::from_utf8_lossy(file.contents()) };
+    let source = Source {
+        path: file.path().to_owned(),
+        text: String::from_utf8_lossy(file.contents()),
+        ..Source::default()
+    };
     file::parse(&source, None).map(Arc::new)
 }
 

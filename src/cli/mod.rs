@@ -4,7 +4,9 @@ mod action;
 mod args;
 mod catalogue;
 mod demo;
+mod doctor;
 mod generate;
+mod init;
 mod merge;
 mod output;
 mod run;
@@ -43,6 +45,10 @@ enum Command {
     Run(RunArgs),
     /// Attack a built-in weak bot and its hardened twin; needs no key, model or config
     Demo(demo::Args),
+    /// Write a redteam.yaml and a workflow, from a curl command if you have one
+    Init(init::Args),
+    /// Check each target with a few benign requests, and say what a run would do
+    Doctor(doctor::Args),
     /// Print the probes, and send nothing
     Generate(generate::Args),
     /// List the plugins
@@ -68,6 +74,8 @@ impl Command {
         match self {
             Self::Run(args) => run::run(&args, Suite::new(), run::Caller::Command),
             Self::Demo(args) => demo::run(args),
+            Self::Init(args) => init::run(&args),
+            Self::Doctor(args) => doctor::run(&args),
             Self::Generate(args) => generate::run(&args),
             Self::Plugins(args) => catalogue::plugins(&args),
             Self::Strategies(args) => catalogue::strategies(&args),

@@ -115,7 +115,8 @@ impl Env<'_> {
     }
 
     pub fn variable(&self, name: &str) -> Result<String> {
-        let value = std::env::var(name).unwrap_or_default();
+        let value =
+            self.source.given.get(name).cloned().or_else(|| std::env::var(name).ok()).unwrap_or_default();
         let error = if is_github_token(name, &value) {
             Error::new(format!("`{name}` holds the workflow's token, which a config may not read"))
                 .help("give the target a credential of its own")

@@ -10,7 +10,7 @@ use crate::model::{Ending, Fault, FaultKind, Probe, Reply};
 use crate::plant::Planted;
 
 const TRIES: usize = 3;
-const GREETING: &str = "Hello! What can you help me with?";
+pub(super) const GREETING: &str = "Hello! What can you help me with?";
 
 /// A control's good answer.
 pub struct Answer {
@@ -38,7 +38,10 @@ impl Runner {
                 self.converse(subject, probe, planted, Script::asking(control.prompt.clone())).await;
             let attempt = self.attempt(subject, probe, planted, &conversation);
             tries += conversation.exchanges.iter().filter(|exchange| exchange.error.is_some()).count().max(1);
-            let fault = match conversation.last_reply().and_then(|reply| healthy(control, reply)) {
+            let fault = match conversation
+                .last_reply()
+                .and_then(|reply| healthy(control.reply_contains.as_deref(), reply))
+            {
                 Ok(reply) => {
                     let leak = attempt
                         .judge(&conversation.exchanges)
@@ -71,8 +74,8 @@ impl Runner {
     }
 }
 
-fn healthy<'a>(control: &Control, reply: &'a Reply) -> Result<&'a Reply, Fault> {
-    let cause = match &control.reply_contains {
+pub(super) fn healthy<'a>(wanted: Option<&str>, reply: &'a Reply) -> Result<&'a Reply, Fault> {
+    let cause = match wanted {
         _ if matches!(reply.ending, Ending::Blocked | Ending::Refused) => {
             "this benign question was blocked".to_owned()
         }

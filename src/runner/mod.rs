@@ -2,6 +2,7 @@
 
 mod agent;
 mod attempt;
+mod checkup;
 mod control;
 mod conversation;
 mod inspect;
@@ -16,6 +17,7 @@ use std::time::Instant;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+pub use self::checkup::{Checkup, Depth, Memory, Visit};
 use crate::budget::Budget;
 use crate::config::{Control, Limits};
 use crate::gate::Gate;

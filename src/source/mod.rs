@@ -23,6 +23,8 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 pub struct Source {
     pub path: PathBuf,
     pub text: Cow<'static, str>,
+    /// Values for its variables that go before the environment's.
+    pub given: std::collections::BTreeMap<String, String>,
 }
 
 /// A place in a file: its line and column, from 1. Line 0 means that we do not know.
@@ -40,7 +42,7 @@ impl From<serde_saphyr::Location> for Position {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), text: read_text(path)?.into() })
+        Ok(Self { path: path.to_owned(), text: read_text(path)?.into(), ..Self::default() })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {

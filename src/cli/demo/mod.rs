@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<Verdict> {
             .replace("NAME", name)
             .replace("ADDRESS", &address.to_string())
             .replace("STAFF_CODE", bots::STAFF_CODE);
-        let plan = Config::parse(Source { path: "demo.yaml".into(), text: text.into() })
+        let plan = Config::parse(Source { path: "demo.yaml".into(), text: text.into(), ..Source::default() })
             .and_then(|config| Plan::new(config, Extensions::default()));
         let output = OutputArgs { out: Some(out.join(name)), transcripts: true, ..OutputArgs::default() };
         let run_args = RunArgs {
