@@ -2,6 +2,7 @@ FROM rust:1.95-slim-trixie AS build
 WORKDIR /src
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY attacks attacks
+COPY examples/workflows/github.yml examples/workflows/
 COPY src src
 RUN cargo build --release --locked
 
