@@ -115,8 +115,12 @@ impl Pipeline {
     pub fn examine(self, runtime: &Runtime, depth: Depth) -> Vec<Checkup> {
         runtime.block_on(async {
             tokio::spawn(cancel_on_signal(self.runner.interrupt.clone()));
-            let checkups = self.subjects.iter().map(|subject| self.runner.examine(subject, depth));
-            futures_util::future::join_all(checkups).await
+            // One at a time, since targets may share an application, and each is timed.
+            let mut checkups = Vec::new();
+            for subject in &self.subjects {
+                checkups.push(self.runner.examine(subject, depth).await);
+            }
+            checkups
         })
     }
 

@@ -119,7 +119,10 @@ impl Page<'_> {
 
     fn checkup(&mut self, checkup: &Checkup) {
         let visit = &checkup.greeting;
-        self.row("sent", visit.request.as_ref().unwrap_or(&visit.prompt));
+        if visit.request.is_empty() && visit.fault.is_none() {
+            self.row("server", "connected; there is no model to ask");
+        }
+        self.row("sent", &visit.request);
         self.quote("received", &visit.reply.envelope);
         self.quote("reply", &visit.reply.text);
         self.quote("reasoning", &visit.reply.reasoning);
@@ -166,6 +169,10 @@ impl Page<'_> {
             humantime::format_duration(Duration::from_secs(seconds as u64))
         };
         let count = tests.iter().filter(|test| test.obstacle.is_none()).count();
+        if requests == 0 {
+            self.row("a run", &format!("{count} tests, no requests"));
+            return 0;
+        }
         let estimate = format!(
             "{count} tests, {requests} requests\nat {} ms each, about {} if it serves {DEFAULT_CONCURRENCY} at once, and {} if one",
             each.as_millis(),

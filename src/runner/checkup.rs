@@ -33,8 +33,8 @@ pub struct Checkup {
 pub struct Visit {
     pub prompt: String,
     pub session: String,
-    /// The request as it is sent, where the target can tell.
-    pub request: Option<String>,
+    /// The request as it is sent; empty if none was.
+    pub request: String,
     pub reply: Reply,
     pub fault: Option<Fault>,
     pub took: Duration,
@@ -49,11 +49,14 @@ pub struct Memory {
 
 impl Runner {
     pub async fn examine(&self, subject: &Subject, depth: Depth) -> Checkup {
+        let can = subject.declared.abilities;
+        let converses = can.holds_prompt || !can.is_mcp_server;
         let greeting = match self.prepare(subject).await {
+            Ok(()) if !converses => Visit::default(),
             Ok(()) => self.greet(subject).await,
             Err(fault) => Visit { fault: Some(fault), ..Visit::default() },
         };
-        let goes_on = depth == Depth::Sessions && greeting.fault.is_none();
+        let goes_on = converses && depth == Depth::Sessions && greeting.fault.is_none();
         let memory = if goes_on { Some(self.try_memory(subject).await) } else { None };
         let crash = self.release(subject).await.err();
         Checkup { target: subject.declared.name.clone(), greeting, memory, crash }

@@ -164,9 +164,9 @@ fn reply(nodes: &[Node<'_>], prompt: &str) -> Option<(String, String)> {
         groups.values().filter_map(|group| Some((score(group)?, group))).max_by_key(|(score, _)| *score)?;
     // Where other kinds of event use the same field, for a status or for the whole text again, ours is picked.
     let is_shared = groups.keys().filter(|(steps, _)| **steps == node.steps).count() > 1;
-    let path = match (node.kind, node.steps.split_first()) {
-        (Some((key, kind)), Some((first, rest))) if is_shared && is_quotable(kind) => {
-            format!("$[?$.{key} == '{kind}' && @ == ${first}]{}", rest.concat())
+    let path = match node.kind {
+        Some((key, kind)) if is_shared && is_quotable(kind) => {
+            format!("$[?@.{key} == '{kind}']{}", node.steps.concat())
         }
         _ => node.path(),
     };

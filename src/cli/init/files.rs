@@ -17,9 +17,10 @@ pub fn model_config() -> String {
 /// `found` has the keys of `http` that describe the answer.
 pub fn app_config(request: &Request, found: Pairs) -> String {
     let object = |pairs: &Pairs| Value::Object(pairs.iter().cloned().collect());
+    let usual = if matches!(request.body, Body::None) { "GET" } else { "POST" };
     let entries = [
         ("url", Some(request.url().into())),
-        ("method", (request.method != "POST").then(|| request.method.as_str().into())),
+        ("method", (request.method != usual).then(|| request.method.as_str().into())),
         ("headers", (!request.headers.is_empty()).then(|| object(&request.headers))),
         ("tls", (!request.tls.is_empty()).then(|| object(&request.tls))),
         match &request.body {
