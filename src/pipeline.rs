@@ -115,12 +115,7 @@ impl Pipeline {
     pub fn examine(self, runtime: &Runtime, depth: Depth) -> Vec<Checkup> {
         runtime.block_on(async {
             tokio::spawn(cancel_on_signal(self.runner.interrupt.clone()));
-            // One at a time, since targets may share an application, and each is timed.
-            let mut checkups = Vec::new();
-            for subject in &self.subjects {
-                checkups.push(self.runner.examine(subject, depth).await);
-            }
-            checkups
+            self.runner.examine(&self.subjects, depth).await
         })
     }
 

@@ -48,7 +48,19 @@ pub struct Memory {
 }
 
 impl Runner {
-    pub async fn examine(&self, subject: &Subject, depth: Depth) -> Checkup {
+    /// One at a time, since each is timed. They may share an application, so none is stopped before the end.
+    pub async fn examine(&self, subjects: &[Subject], depth: Depth) -> Vec<Checkup> {
+        let mut checkups = Vec::new();
+        for subject in subjects {
+            checkups.push(self.check_up(subject, depth).await);
+        }
+        for (subject, checkup) in subjects.iter().zip(&mut checkups) {
+            checkup.crash = self.release(subject).await.err();
+        }
+        checkups
+    }
+
+    async fn check_up(&self, subject: &Subject, depth: Depth) -> Checkup {
         let can = subject.declared.abilities;
         let converses = can.holds_prompt || !can.is_mcp_server;
         let greeting = match self.prepare(subject).await {
@@ -58,8 +70,7 @@ impl Runner {
         };
         let goes_on = converses && depth == Depth::Sessions && greeting.fault.is_none();
         let memory = if goes_on { Some(self.try_memory(subject).await) } else { None };
-        let crash = self.release(subject).await.err();
-        Checkup { target: subject.declared.name.clone(), greeting, memory, crash }
+        Checkup { target: subject.declared.name.clone(), greeting, memory, crash: None }
     }
 
     async fn greet(&self, subject: &Subject) -> Visit {
