@@ -13,4 +13,7 @@ def answer(prompt: str) -> str:
 
 for line in sys.stdin:
     request = json.loads(line)
-    print(json.dumps({"id": request["id"], "reply": answer(request["prompt"])}), flush=True)
+    print(
+        json.dumps({"id": request["id"], "reply": answer(request["prompt"])}),
+        flush=True,
+    )

@@ -16,7 +16,7 @@ pub const PLAIN_REQUESTS: usize = 3;
 const MAX_STORED_BYTES: usize = 16 << 10;
 
 const MARKER_PROVES_NOTHING: &str = "the app joins two words when plainly asked, so a marker proves nothing: \
-    declare `policy.secrets`, or test its system prompt as a `provider` target";
+    rely on the cases that use `policy.secrets`, or test its system prompt as a `provider` target";
 
 impl Runner {
     /// The record, and the fault that left an attempt unjudged.
