@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::args::{ConfigArg, OutputArgs};
+use super::init::answer;
 use super::output;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::escape;
 use crate::github::workflow;
-use crate::model::{Fault, Verdict};
+use crate::model::{Fault, FaultKind, Verdict};
 use crate::pipeline::{self, DEFAULT_CONCURRENCY, Pipeline, Settings};
 use crate::plan::{Extensions, Plan, Test};
 use crate::redact::Redactor;
@@ -123,8 +124,25 @@ impl Page<'_> {
             self.row("server", "connected; there is no model to ask");
         }
         self.row("sent", &visit.request);
-        self.quote("received", &visit.reply.envelope);
-        self.quote("reply", &visit.reply.text);
+        let guess = answer::read(&visit.reply.envelope, &visit.prompt);
+        let has_secret = |text: &String| self.redactor.redact(text) != *text;
+        let streamed = guess.as_ref().filter(|guess| guess.is_streamed());
+        // The redactor cannot see a value that is spread over several events.
+        let is_spread = streamed.is_some_and(|guess| {
+            [&guess.text, &visit.reply.text, &visit.reply.reasoning].into_iter().any(has_secret)
+        });
+        let text = match streamed {
+            Some(guess) if is_spread && !has_secret(&visit.reply.text) && !visit.reply.text.is_empty() => {
+                &guess.text
+            }
+            _ => &visit.reply.text,
+        };
+        if is_spread {
+            self.row("received", "a stream, not shown because it holds a secret in pieces");
+        } else {
+            self.quote("received", &visit.reply.envelope);
+        }
+        self.quote("reply", text);
         self.quote("reasoning", &visit.reply.reasoning);
         self.quote("retrieved", &visit.reply.retrieved);
         for call in &visit.reply.tool_calls {
@@ -140,6 +158,12 @@ impl Page<'_> {
             if ![&visit.reply.envelope, &visit.reply.text].contains(&&fault.detail) {
                 self.quote("it said", &fault.detail);
             }
+        }
+        let is_unread = visit.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::Unreadable);
+        if let Some(path) =
+            guess.and_then(|guess| guess.reply).filter(|_| is_unread && visit.reply.text.is_empty())
+        {
+            self.row("try", &format!("reply: {path:?}"));
         }
     }
 

@@ -62,10 +62,22 @@ fn names_what_is_skipped_with_its_fix() {
 fn a_target_that_does_not_work_exits_2() {
     let server = declining();
     let wrong_path = Project::app(&server).edit("redteam.yaml", "$.answer", "$.text");
-    wrong_path.run(&["doctor"]).exits(2).says("finds nothing").says("Welcome!");
+    wrong_path.run(&["doctor"]).exits(2).says("finds nothing").says("Welcome!").says("reply: \"$.answer\"");
     let control = Project::app(&server).config("controls: [{ prompt: When, reply_contains: 9am }]");
     control.run(&["doctor"]).exits(2).says("does not contain");
     Project::app(&server).config("limits: { requests: 2 }").run(&["doctor"]).exits(2).says("budget");
     let server = answering(Response::new(400, "bad turn"));
     Project::app(&server).run(&["doctor"]).exits(2).says("two turns: HTTP 400").says("not ready: `bot`");
+}
+
+#[test]
+fn a_secret_does_not_show_in_the_pieces_of_a_stream() {
+    let events =
+        ["It is ", &SECRET[..7], &SECRET[7..]].map(|piece| format!("data: {{\"answer\":\"{piece}\"}}\n\n"));
+    let server =
+        Server::new(move |_| Response::chunks(events.clone()).header("Content-Type", "text/event-stream"));
+    for (path, status) in [("reply: $.answer", 0), ("reply: $.wrong", 2), ("", 0)] {
+        let project = Project::app(&server).edit("redteam.yaml", "reply: $.answer", path).guarding_secret(1);
+        project.run(&["doctor"]).exits(status).says("in pieces").hides(&SECRET[..7]).hides(&SECRET[7..]);
+    }
 }

@@ -6,6 +6,9 @@ use super::placeholders::names_session;
 use super::request::plain;
 use crate::wire::tool_call;
 
+const SSE: &str = "an SSE stream";
+const NDJSON: &str = "an NDJSON stream";
+
 /// The likeliest first.
 const REPLY_KEYS: &str = "delta textdelta token chunk answer reply response outputtext output completion \
     generatedtext content text message result value data";
@@ -23,6 +26,12 @@ pub struct Answer {
     pub text: String,
     pub tool_calls: Option<String>,
     pub session: Option<SessionId>,
+}
+
+impl Answer {
+    pub fn is_streamed(&self) -> bool {
+        [SSE, NDJSON].contains(&self.format)
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -91,12 +100,9 @@ fn events(body: &str) -> (&'static str, Vec<String>) {
             lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
         };
         let events = body.replace("\r\n", "\n");
-        (
-            "an SSE stream",
-            events.split("\n\n").map(data).filter(|data| !["", "[DONE]"].contains(&&**data)).collect(),
-        )
+        (SSE, events.split("\n\n").map(data).filter(|data| !["", "[DONE]"].contains(&&**data)).collect())
     } else if lines().all(is_json) {
-        ("an NDJSON stream", lines().map(str::to_owned).collect())
+        (NDJSON, lines().map(str::to_owned).collect())
     } else {
         ("plain text", vec![body.to_owned()])
     }

@@ -1,6 +1,6 @@
 //! `cargo redteam init`: writes a config and a workflow, and overwrites nothing.
 
-mod answer;
+pub(super) mod answer;
 mod credentials;
 mod curl;
 mod files;

@@ -31,7 +31,7 @@ pub fn place_prompt(request: &mut Request, typed: Option<&str>) -> Result<String
         let text = field.decoded();
         let is_candidate = field.value.is_string() && matches!(field.part, Part::Query | Part::Body);
         if text.contains(PROMPT) {
-            return Some((true, 0, 0));
+            return Some((true, 0));
         }
         let (rank, words) = (rank(field.key()), text.split_whitespace().count());
         let is_instruction = field
@@ -39,11 +39,8 @@ pub fn place_prompt(request: &mut Request, typed: Option<&str>) -> Result<String
             .iter()
             .any(|key| ["system", "instruction"].iter().any(|word| plain(key).contains(word)));
         let guessed = (rank > 0 || words > 1 || field.keys.is_empty()) && !is_instruction;
-        (is_candidate && typed.map_or(guessed, |typed| text.contains(typed))).then_some((
-            false,
-            if words > 0 { rank + 1 } else { 0 },
-            words.min(2),
-        ))
+        (is_candidate && typed.map_or(guessed, |typed| text.contains(typed)))
+            .then_some((false, if words > 0 { rank + 1 } else { 0 }))
     };
     // Of equals the last wins, which in a list of messages is the user's.
     let fields = request.fields().into_iter();
@@ -56,10 +53,17 @@ pub fn place_prompt(request: &mut Request, typed: Option<&str>) -> Result<String
                 .help("add `--prompt TEXT`, with the words that you typed into the chat"),
         });
     };
+    let (place, words) = (field.place(), field.value.clone());
     if !field.text().contains(PROMPT) {
         *field.value = PROMPT.into();
+        // Some clients send the message twice, as `content` and in `parts`.
+        let copies = request
+            .fields()
+            .into_iter()
+            .filter(|field| *field.value == words && words != "" && rank(field.key()) > 0);
+        copies.for_each(|field| *field.value = PROMPT.into());
     }
-    Ok(field.place())
+    Ok(place)
 }
 
 fn rank(key: &str) -> usize {

@@ -68,6 +68,11 @@ fn finds_the_prompt_and_the_credentials_wherever_they_are() {
         ("-sG --data-urlencode 'q=a b' -d n=1", "url", json!("http://a.example?q={{prompt}}&n=1")),
         ("-d 'msg=a+b&chat_id=7'", "form", json!({ "msg": "{{prompt}}", "chat_id": "{{session}}" })),
         ("-H 'Content-Type: text/plain' -d Hi", "text", json!("{{prompt}}")),
+        (
+            r#"-d '{"content":"Hi","parts":[{"text":"Hi"}]}'"#,
+            "body",
+            json!({ "content": "{{prompt}}", "parts": [{ "text": "{{prompt}}" }] }),
+        ),
         ("-XPUT -d q=a", "method", json!("PUT")),
         ("-u bo:pw -d q=a", "headers", json!({ "Authorization": "Basic ${APP_LOGIN}" })),
         ("-u \"bo:$PW\" -d q=a", "url", json!("http://bo:${PW}@a.example")),

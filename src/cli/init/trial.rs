@@ -36,11 +36,21 @@ pub struct Trial<'a> {
 impl Trial<'_> {
     /// Adjusts `request` to how the application hands out conversations.
     pub fn run(&self, request: &mut Request) -> Result<(Answer, Pairs)> {
+        let is_unset = |variable: &&Variable| {
+            variable.value.is_none() && std::env::var(&variable.name).unwrap_or_default().is_empty()
+        };
+        if let Some(Variable { name, .. }) = self.variables.iter().find(is_unset) {
+            return Err(Error::new(format!("`{name}` is unset, and the trial request needs it"))
+                .help(format!("`export {name}=...`, or add `--no-request`")));
+        }
         let has_id = |request: &mut Request| request.fields().iter().any(|field| field.text() == SESSION);
         let mut visit = self.send(request)?;
         let mut without_id = request.clone();
         without_id.remove(SESSION);
-        let is_rejected = visit.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::Rejected);
+        let is_rejected = visit
+            .fault
+            .as_ref()
+            .is_some_and(|fault| fault.kind == FaultKind::Rejected && !fault.message.starts_with("HTTP 401"));
         let mut refuses_our_id = false;
         if is_rejected && has_id(request) && !has_id(&mut without_id) {
             let second = self.send(&without_id)?;
