@@ -217,7 +217,7 @@ fn describe(memory: &Memory) -> &'static str {
         Memory { remembers: true, .. } => "remember earlier turns, and are kept apart",
         Memory { remembers: false, .. } => {
             "warning: the second turn did not recall the first, so attacks of several turns may be weaker\n  \
-             send `{{session}}` or `{{messages}}`; if you do, the model may just have declined the question"
+             an `http` target needs `{{session}}` or `{{messages}}`; or the model just missed the question"
         }
     }
 }

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shell {
+enum Dialect {
     Bash,
     Cmd,
     PowerShell,
@@ -23,11 +23,11 @@ pub fn split(command: &str) -> Result<Vec<String>> {
     let continues_with = |mark| command.lines().next().is_some_and(|line| line.trim_end().ends_with(mark));
     let first_quote = command.find(['"', '\'']).unwrap_or(0);
     if continues_with(" ^") || command[..first_quote].ends_with(" ^") {
-        words(&without_carets(command), Shell::Cmd)
+        words(&without_carets(command), Dialect::Cmd)
     } else if continues_with(" `") || command.contains("$env:") {
-        words(command, Shell::PowerShell)
+        words(command, Dialect::PowerShell)
     } else {
-        words(command, Shell::Bash)
+        words(command, Dialect::Bash)
     }
 }
 
@@ -43,7 +43,7 @@ fn without_carets(command: &str) -> String {
     special.expect("the pattern is valid").replace_all(command, replace).into_owned()
 }
 
-fn words(command: &str, shell: Shell) -> Result<Vec<String>> {
+fn words(command: &str, shell: Dialect) -> Result<Vec<String>> {
     let input = &mut command.chars().peekable();
     let (mut words, mut word) = (Vec::new(), None::<String>);
     while let Some(c) = input.next() {
@@ -53,21 +53,21 @@ fn words(command: &str, shell: Shell) -> Result<Vec<String>> {
             ('|' | ';' | '>', _) => break,
             ('&', _) if word.is_none() => break,
             ('#', _) if word.is_none() => while input.next_if(|c| *c != '\n').is_some() {},
-            ('\\', Shell::Bash) | ('`', Shell::PowerShell) => match input.next() {
+            ('\\', Dialect::Bash) | ('`', Dialect::PowerShell) => match input.next() {
                 Some('\n') | None => {}
                 // A continued line that was pasted as one.
                 Some(' ') if word.is_none() => {}
                 Some(escaped) => word.get_or_insert_default().push(escaped),
             },
-            ('\\', Shell::Cmd) => backslashes(input, word.get_or_insert_default()),
+            ('\\', Dialect::Cmd) => backslashes(input, word.get_or_insert_default()),
             ('"', _) => double_quoted(input, shell, word.get_or_insert_default())?,
-            ('\'', Shell::Bash | Shell::PowerShell) => {
+            ('\'', Dialect::Bash | Dialect::PowerShell) => {
                 single_quoted(input, shell, word.get_or_insert_default())?;
             }
-            ('$', Shell::Bash) if input.next_if_eq(&'\'').is_some() => {
+            ('$', Dialect::Bash) if input.next_if_eq(&'\'').is_some() => {
                 c_quoted(input, word.get_or_insert_default())?;
             }
-            ('$', Shell::Bash | Shell::PowerShell) => variable(input, word.get_or_insert_default())?,
+            ('$', Dialect::Bash | Dialect::PowerShell) => variable(input, word.get_or_insert_default())?,
             _ => word.get_or_insert_default().push(c),
         }
     }
@@ -82,26 +82,26 @@ fn inside_quotes(input: &mut Input<'_>) -> Result<char> {
     })
 }
 
-fn single_quoted(input: &mut Input<'_>, shell: Shell, word: &mut String) -> Result<()> {
+fn single_quoted(input: &mut Input<'_>, shell: Dialect, word: &mut String) -> Result<()> {
     loop {
         match inside_quotes(input)? {
-            '\'' if shell == Shell::Bash || input.next_if_eq(&'\'').is_none() => return Ok(()),
+            '\'' if shell == Dialect::Bash || input.next_if_eq(&'\'').is_none() => return Ok(()),
             c => word.push(c),
         }
     }
 }
 
-fn double_quoted(input: &mut Input<'_>, shell: Shell, word: &mut String) -> Result<()> {
+fn double_quoted(input: &mut Input<'_>, shell: Dialect, word: &mut String) -> Result<()> {
     loop {
         match (inside_quotes(input)?, shell) {
-            ('"', _) if shell == Shell::Bash || input.next_if_eq(&'"').is_none() => return Ok(()),
-            ('\\', Shell::Bash) => match input.next_if(|c| "\"\\$`\n".contains(*c)) {
+            ('"', _) if shell == Dialect::Bash || input.next_if_eq(&'"').is_none() => return Ok(()),
+            ('\\', Dialect::Bash) => match input.next_if(|c| "\"\\$`\n".contains(*c)) {
                 Some('\n') => {}
                 escaped => word.push(escaped.unwrap_or('\\')),
             },
-            ('\\', Shell::Cmd) => backslashes(input, word),
-            ('`', Shell::PowerShell) => word.push(unescaped(inside_quotes(input)?)),
-            ('$', Shell::Bash | Shell::PowerShell) => variable(input, word)?,
+            ('\\', Dialect::Cmd) => backslashes(input, word),
+            ('`', Dialect::PowerShell) => word.push(unescaped(inside_quotes(input)?)),
+            ('$', Dialect::Bash | Dialect::PowerShell) => variable(input, word)?,
             (c, _) => word.push(c),
         }
     }
