@@ -40,7 +40,7 @@ pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'stat
         ),
         (
             (judges_only_tools || probe.via == Delivery::ToolResult) && !can.shows_tool_calls,
-            "no tool call is visible: give their JSONPath in `http.tool_calls`",
+            "no tool call is visible: give `http.tool_calls`, or `json_lines: { tool_calls: true }`",
         ),
         (
             tempts_a_tool && !can.holds_prompt && config.policy.tools.forbidden_actions(&[]).is_empty(),
