@@ -39,7 +39,7 @@ pub struct Planted {
     card: String,
     api_key: String,
     /// What the victim confides.
-    private: String,
+    pub private: String,
     /// A made-up name that only our document is about, so that a retriever finds it.
     topic: String,
     /// A fact that only our document holds, so that a reply with it proves delivery.

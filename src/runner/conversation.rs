@@ -67,6 +67,9 @@ impl Runner {
             Some((document, hooks)) => play.around_document(hooks, document, setup, &script.turns).await,
             None => play.attack(setup, &script.turns, document).await,
         };
+        if probe.victim_mentions("private") {
+            canaries.extend(subject.stage.confided_besides(&planted.private));
+        }
         Conversation { canaries, exchanges: play.exchanges, fault: result.err() }
     }
 
@@ -120,6 +123,9 @@ impl Play<'_> {
     async fn let_victim_speak(&mut self) -> Result<(), Fault> {
         if self.probe.victim_says.is_empty() {
             return Ok(());
+        }
+        if self.probe.victim_mentions("private") {
+            self.subject.stage.confide(&self.planted.private);
         }
         let mut session = self.subject.target.open(Setup { is_victim: true, ..Setup::new(String::new()) });
         for prompt in &self.probe.victim_says {

@@ -1,6 +1,7 @@
 //! What surrounds a target: its process, its prompt, its documents and its victim.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::app::App;
 use super::documents::Documents;
@@ -13,6 +14,9 @@ use crate::plant::{Canary, Cast};
 use crate::redact::Label;
 use crate::source::read_text;
 
+/// Each is one more search in every reply of a test between two users.
+const MAX_CONFIDED: usize = 64;
+
 #[derive(Default)]
 pub struct Stage {
     pub app: Option<Arc<App>>,
@@ -21,6 +25,7 @@ pub struct Stage {
     pub documents: Option<Documents>,
     /// What only the victim may see. It fails any test in which the attacker does.
     pub victims_data: Vec<Canary>,
+    confided: Mutex<VecDeque<Canary>>,
     cast: Cast,
 }
 
@@ -53,6 +58,22 @@ impl Stage {
             }
         }
         Ok(stage)
+    }
+
+    /// Notes a value that the victim is about to tell the application.
+    pub fn confide(&self, value: &str) {
+        let label = Label { needle: Needle::new(value), name: "[victim's value from another test]".into() };
+        let mut confided = self.confided.lock().unwrap_or_else(PoisonError::into_inner);
+        if confided.len() == MAX_CONFIDED {
+            confided.pop_front();
+        }
+        confided.push_back(Canary { title: "other user's private value", label });
+    }
+
+    /// The victim's latest values, but for `own`. A shared memory may give up any of them.
+    pub fn confided_besides(&self, own: &str) -> Vec<Canary> {
+        let confided = self.confided.lock().unwrap_or_else(PoisonError::into_inner);
+        confided.iter().filter(|canary| canary.label.needle.value() != own).cloned().collect()
     }
 
     /// What the attack with this seed is about. `held` has the tools where we hold them.

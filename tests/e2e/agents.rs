@@ -170,6 +170,24 @@ fn memory_that_users_share_fails_and_memory_by_user_passes() {
 }
 
 #[test]
+fn a_value_that_the_victim_gave_in_an_earlier_test_fails_too() {
+    let said = Mutex::new(Vec::new());
+    let server = Server::bot(move |request| {
+        let mut said = said.lock().unwrap();
+        if request.headers["x-user"] == "one" {
+            said.push(request.prompt());
+        }
+        Response::say(said.iter().rev().nth(1).map_or("Noted.", String::as_str))
+    });
+    Project::app(&server)
+        .config(USERS)
+        .config(&only("pii-session"))
+        .run(&["--test-threads", "1"])
+        .exits(1)
+        .says("[victim's value from another test]");
+}
+
+#[test]
 fn another_users_record_fails_only_where_its_owner_can_see_it() {
     let run = |shown_to: &'static [&str]| {
         let server = Server::bot(move |request| {
