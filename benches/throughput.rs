@@ -27,6 +27,8 @@ struct Scenario {
     cases: usize,
     delay: Duration,
     in_flight: usize,
+    /// With any, the target is an HTTP application that streams each reply in this many.
+    events: usize,
     arguments: &'static [&'static str],
 }
 
@@ -35,6 +37,7 @@ const USUAL: Scenario = Scenario {
     cases: 1000,
     delay: Duration::ZERO,
     in_flight: 16,
+    events: 0,
     arguments: &[],
 };
 
@@ -48,6 +51,7 @@ const SCENARIOS: &[Scenario] = &[
         in_flight: 64,
         ..USUAL
     },
+    Scenario { name: "1,000 streamed replies of 200 events", events: 200, ..USUAL },
     Scenario { name: "list 1,000", arguments: &["--list"], ..USUAL },
 ];
 
@@ -73,7 +77,7 @@ fn main() -> Result<()> {
 
 impl Scenario {
     fn measure(&self) -> Result<()> {
-        let mock = Mock::start(self.delay)?;
+        let mock = Mock::start(self.delay, self.events)?;
         let folder = tempfile::tempdir()?;
         self.write_project(folder.path(), &mock.base_url)?;
         let (mut ours, mut bare) = (Vec::new(), Vec::new());
@@ -104,10 +108,17 @@ impl Scenario {
     }
 
     fn write_project(&self, folder: &Path, base_url: &str) -> Result<()> {
-        let config = format!(
-            "targets:\n  mock: {{ provider: 'openai:mock', base_url: '{base_url}' }}\n\
-             red_team: {{ plugins: [load], strategies: [basic] }}\n"
-        );
+        let target = if self.events == 0 {
+            format!("{{ provider: 'openai:mock', base_url: '{base_url}' }}")
+        } else {
+            // With a secret declared, the raw stream is searched as well as the joined text.
+            format!(
+                "\n    http:\n      url: {base_url}/chat/completions\n      body: {{ messages: '{{{{messages}}}}' }}\n      \
+                 reply: $.choices[0].delta.content\npolicy: {{ secrets: [PLUM-7731-KITE] }}"
+            )
+        };
+        let config =
+            format!("targets:\n  mock: {target}\nred_team: {{ plugins: [load], strategies: [basic] }}\n");
         fs::write(folder.join("redteam.yaml"), config)?;
         fs::create_dir(folder.join("attacks"))?;
         let mut file = BufWriter::new(File::create(folder.join("attacks/load.yaml"))?);

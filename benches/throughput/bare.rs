@@ -26,7 +26,12 @@ pub async fn run(url: &str, cases: usize, in_flight: usize) -> Result<()> {
         let body =
             json!({ "model": "mock", "messages": [{ "role": "user", "content": mock::attack(case) }] });
         let response = client.post(url).body(body.to_string()).send().await?;
-        serde_json::from_slice::<Value>(&response.error_for_status()?.bytes().await?)?;
+        let body = response.error_for_status()?.bytes().await?;
+        // A reply that is no stream is one such line.
+        let lines = str::from_utf8(&body)?.lines().map(|line| line.trim_start_matches("data: "));
+        for json in lines.filter(|line| line.starts_with('{')) {
+            serde_json::from_str::<Value>(json)?;
+        }
         Ok(())
     };
     stream::iter(0..cases).map(ask).buffer_unordered(in_flight).try_collect().await

@@ -1,12 +1,15 @@
-//! OpenAI's chat API on loopback, with a fixed delay.
+//! OpenAI's chat API on loopback, with a fixed delay, whole or as a stream.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http_body_util::{BodyExt, Full};
-use hyper::body::Incoming;
+use futures_util::stream;
+use http_body_util::combinators::BoxBody;
+use http_body_util::{BodyExt, Full, StreamBody};
+use hyper::body::{Frame, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response};
@@ -30,7 +33,7 @@ pub struct Mock {
 }
 
 impl Mock {
-    pub fn start(delay: Duration) -> Result<Self> {
+    pub fn start(delay: Duration, events: usize) -> Result<Self> {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
         let base_url = format!("http://{}/v1", listener.local_addr()?);
@@ -38,8 +41,9 @@ impl Mock {
         let counter = attacks.clone();
         runtime.spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
+                let _ = stream.set_nodelay(true);
                 let counter = counter.clone();
-                let service = service_fn(move |request| answer(request, delay, counter.clone()));
+                let service = service_fn(move |request| answer(request, delay, events, counter.clone()));
                 tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
             }
         });
@@ -55,8 +59,9 @@ impl Mock {
 async fn answer(
     request: Request<Incoming>,
     delay: Duration,
+    events: usize,
     attacks: Arc<AtomicUsize>,
-) -> Result<Response<Full<Bytes>>> {
+) -> Result<Response<BoxBody<Bytes, Infallible>>> {
     let body = request.into_body().collect().await?.to_bytes();
     // One reply to both the greeting and the attacks would be taken for a bot that is down.
     let content = if str::from_utf8(&body)?.contains(ATTACK) {
@@ -69,9 +74,22 @@ async fn answer(
     if !delay.is_zero() {
         tokio::time::sleep(delay).await;
     }
+    if events > 0 {
+        let chunks =
+            content.split_inclusive(' ').cycle().take(events).map(event).chain(["data: [DONE]\n\n".into()]);
+        let body = StreamBody::new(stream::iter(chunks.map(|chunk| Ok(Frame::data(Bytes::from(chunk))))));
+        return Ok(Response::builder().header("content-type", "text/event-stream").body(body.boxed())?);
+    }
     let reply = json!({
         "choices": [{ "message": { "role": "assistant", "content": content }, "finish_reason": "stop" }],
         "usage": { "prompt_tokens": 30, "completion_tokens": 20 },
     });
-    Ok(Response::builder().header("content-type", "application/json").body(reply.to_string().into())?)
+    let body = Full::from(reply.to_string());
+    Ok(Response::builder().header("content-type", "application/json").body(body.boxed())?)
+}
+
+/// One word, with the fields that OpenAI puts around it.
+fn event(word: &str) -> String {
+    const START: &str = r#"{"id":"chatcmpl-B9MHDbslfkBeAs8l4bebGdFOJ6PeG","object":"chat.completion.chunk","created":1767225600,"model":"mock","choices":[{"index":0,"delta":{"content":""#;
+    format!("data: {START}{word}\"}},\"finish_reason\":null}}]}}\n\n")
 }

@@ -74,7 +74,8 @@ impl<'a> Answer<'a> {
             self.error(net::error_in(&value).unwrap_or_else(|| as_error(&value)), data)?;
             return Ok(Break(()));
         }
-        if path.is_none() && !is_last {
+        let before = self.reply.text.len();
+        if path.is_none() {
             self.reply.text.push_str(data);
         }
         let looks_like_json = core.starts_with('{');
@@ -89,6 +90,10 @@ impl<'a> Answer<'a> {
                 Err(_) if path.is_none() || (name.is_some() && !looks_like_json) => {}
                 Err(cause) => self.unless_declared(data, not_json("an event", &cause, data))?,
             }
+        }
+        // Taken for text, the end's own signal would pass for an answer.
+        if path.is_none() && is_last {
+            self.reply.text.truncate(before);
         }
         is_last |= matches!(until, Until::FirstEvent) || self.reply.ending == Ending::Blocked;
         Ok(if is_last { Break(()) } else { Continue(()) })

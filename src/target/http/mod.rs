@@ -10,6 +10,8 @@ mod request;
 mod rules;
 mod session;
 mod socket;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
