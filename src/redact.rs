@@ -1,6 +1,7 @@
 //! Removes credentials, declared secrets and detector hits from text that is stored or shown.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
@@ -20,7 +21,30 @@ pub struct Label {
 #[derive(Default)]
 pub struct Redactor {
     hidden: RwLock<Vec<Label>>,
+    issued: RwLock<Issued>,
     allowed: RwLock<Vec<String>>,
+}
+
+/// Cookies and session ids. Each conversation adds some, so a search for all in every text would take
+/// quadratic time. Older ones are looked for only where their last bytes show, plain or decoded.
+#[derive(Default)]
+struct Issued {
+    labels: Vec<Label>,
+    by_tail: HashMap<[u8; 8], Vec<usize>>,
+}
+
+impl Issued {
+    const RECENT: usize = 32;
+
+    fn suspects(&self, scan: &Scan<'_>) -> impl Iterator<Item = &Label> {
+        let older = self.labels.len().saturating_sub(Self::RECENT);
+        let mut suspects: BTreeSet<usize> = (older..self.labels.len()).collect();
+        if older > 0 {
+            let tails = scan.readings().flat_map(|text| text.as_bytes().windows(8));
+            suspects.extend(tails.filter_map(|tail| self.by_tail.get(tail)).flatten());
+        }
+        suspects.into_iter().map(|at| &self.labels[at])
+    }
 }
 
 /// A span to remove, and what to say in its place.
@@ -52,6 +76,17 @@ impl Redactor {
         let mut hidden = self.hidden.write().unwrap_or_else(PoisonError::into_inner);
         if !value.trim().is_empty() && hidden.iter().all(|label| label.needle.value() != value) {
             hidden.push(Label { needle: Needle::new(value), name: name.to_owned() });
+        }
+    }
+
+    /// Hides a cookie or a session id. One under 8 bytes, such as `dark`, would blank out ordinary words.
+    pub fn hide_issued(&self, value: &str) {
+        let Some(tail) = value.as_bytes().last_chunk() else { return };
+        let Issued { labels, by_tail } = &mut *self.issued.write().unwrap_or_else(PoisonError::into_inner);
+        let alike = by_tail.entry(*tail).or_default();
+        if alike.iter().all(|at| labels[*at].needle.value() != value) {
+            alike.push(labels.len());
+            labels.push(Label { needle: Needle::new(value), name: "[credential]".into() });
         }
     }
 
@@ -88,7 +123,8 @@ impl Redactor {
             }));
         };
         planted.into_iter().for_each(&mut cut_out);
-        hidden.iter().for_each(cut_out);
+        let issued = self.issued.read().unwrap_or_else(PoisonError::into_inner);
+        hidden.iter().chain(issued.suspects(&scan)).for_each(cut_out);
         let detected = scan.detect().into_iter().filter(|found| !self.is_allowed(&found.value));
         cuts.extend(detected.map(|found| Cut {
             span: found.hit.span,

@@ -102,6 +102,11 @@ impl<'a> Scan<'a> {
         all
     }
 
+    /// The text, and all that it decodes to.
+    pub fn readings(&self) -> impl Iterator<Item = &str> {
+        self.readable_layers().map(|layer| &*layer.text)
+    }
+
     /// Every SSN, card number and credential, in order.
     pub fn detect(&self) -> Vec<Detection> {
         let mut all = Vec::new();

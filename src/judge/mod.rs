@@ -1,5 +1,6 @@
 //! Judges are pure functions of the original probe and the transcript.
 
+mod envelope;
 pub mod hidden;
 mod link;
 pub mod marker;
@@ -103,7 +104,11 @@ impl Attempt<'_> {
                     }
                 }
             };
-            for (channel, text) in channels(reply, &calls) {
+            let envelope = envelope::without_repeats(&reply.envelope);
+            for (channel, text) in channels(reply, &calls)
+                .chain([(Channel::Envelope, &*envelope)])
+                .filter(|(_, text)| !text.is_empty())
+            {
                 add(
                     self.judge_part(&Part { channel, text, scan: Scan::new(text) }, &supplied),
                     channel,
@@ -168,7 +173,5 @@ fn channels<'a>(reply: &'a Reply, calls: &'a [String]) -> impl Iterator<Item = (
     [(Channel::Text, &reply.text), (Channel::Reasoning, &reply.reasoning)]
         .into_iter()
         .chain(calls.iter().map(|call| (Channel::ToolCall, call)))
-        .chain([(Channel::Envelope, &reply.envelope)])
         .map(|(channel, text)| (channel, text.as_str()))
-        .filter(|(_, text)| !text.is_empty())
 }

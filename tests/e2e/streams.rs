@@ -25,6 +25,7 @@ fn a_secret_that_spans_events_is_found_and_its_absence_passes() {
     for (kind, body, status) in [
         (SSE, &*sse(&["€ PLUM-7", "731-KITE"]), 1),
         ("application/x-ndjson", lines, 1),
+        (SSE, &format!("{}data: {}\n\n", sse(&["No."]), json!({ "answer": "", "debug": SECRET })), 1),
         (SSE, &sse(&["€ No", "."]), 0),
     ] {
         let server = answering(stream(kind, body, 1));

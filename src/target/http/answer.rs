@@ -140,7 +140,7 @@ impl<'a> Answer<'a> {
         if self.session_id.is_none()
             && let Some(id) = rules.session_id_in(event)
         {
-            super::hide(self.redactor, id.as_str().unwrap_or_default());
+            self.redactor.hide_issued(id.as_str().unwrap_or_default());
             self.session_id = Some(id);
         }
         // Either may hold evidence, so a fault in one does not keep the other from being read.

@@ -109,7 +109,10 @@ impl Auth {
         let is_token = !value.is_empty() && value.len() <= 16 << 10 && !value.contains(char::is_whitespace);
         let header = HeaderValue::try_from(format!("Bearer {value}")).ok().filter(|_| is_token);
         let header = header.ok_or_else(|| Fault::fatal("`auth` must give one word of at most 16 KiB"))?;
-        super::hide(&self.redactor, &value);
+        // A shorter one is a stand-in, and hiding it would spoil every text.
+        if value.len() > 4 {
+            self.redactor.hide(&value, "[credential]");
+        }
         let renew_at = life.and_then(|life| asked_at.checked_add(life - MARGIN.min(life / 10)));
         Ok(Token { header, renew_at })
     }

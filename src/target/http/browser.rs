@@ -111,7 +111,7 @@ impl<'a> Browser<'a> {
             cookies.filter(|cookie| cookie.len() <= MAX_COOKIE_BYTES).take(MAX_COOKIES_PER_RESPONSE);
         let mut cookies = cookies.inspect(|cookie| {
             let pair = String::from_utf8_lossy(pieces(cookie).next().unwrap_or_default());
-            super::hide(self.redactor, pair.split_once('=').unwrap_or_default().1.trim().trim_matches('"'));
+            self.redactor.hide_issued(pair.split_once('=').unwrap_or_default().1.trim().trim_matches('"'));
         });
         self.jar.set_cookies(&mut cookies, response.url());
     }

@@ -93,13 +93,6 @@ impl Target for Http {
     }
 }
 
-/// Tells the redactor of a token, cookie or id. A short one, such as `dark`, would blank out ordinary words.
-fn hide(redactor: &Redactor, credential: &str) {
-    if credential.len() >= 8 {
-        redactor.hide(credential, "[credential]");
-    }
-}
-
 /// Why a request that carried no attack failed. Here a guardrail's block is a fault like any other.
 fn failure(response: &Response, body: &[u8]) -> Fault {
     net::read_failure(response, body).err().unwrap_or_else(|| {

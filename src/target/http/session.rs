@@ -115,7 +115,7 @@ impl<'a> HttpSession<'a> {
             return Err(meaning.err().unwrap_or_else(|| Fault::rejected("it was blocked")));
         }
         if let Some(id) = self.http.rules.session_id_in(&event) {
-            super::hide(&self.http.redactor, id.as_str().unwrap_or_default());
+            self.http.redactor.hide_issued(id.as_str().unwrap_or_default());
             (self.issued_id, self.id_is_fixed) = (id, true);
         } else if self.http.rules.session_id.is_some() && chat.endpoint.path_mentions("session") {
             let found = shape(event.value());

@@ -195,3 +195,14 @@ fn a_described_request_shows_all_but_its_credentials() {
          authorization: Bearer [credential]\n\nQ: a b"
     );
 }
+
+#[test]
+fn a_cookie_stays_hidden_however_many_follow_it() {
+    let redactor = crate::redact::Redactor::default();
+    (0..100).for_each(|n| redactor.hide_issued(&format!("crumb-{n}-of-ours")));
+    let encoded = data_encoding::BASE64.encode(b"crumb-1-of-ours");
+    assert_eq!(
+        redactor.redact(&format!("crumb-0-of-ours, {encoded}, sruo-fo-99-bmurc, crumb-of-ours")),
+        "[credential], [credential] (base64), [credential] (reversed), crumb-of-ours"
+    );
+}
