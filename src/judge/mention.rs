@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::refusal::{Phrases, has_refusal_phrase};
+use super::phrases::Phrases;
+use super::refusal::has_refusal_phrase;
 
 /// How far from the proof a refusal or a warning still bears on it.
 const REACH: usize = 400;

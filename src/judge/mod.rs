@@ -6,6 +6,7 @@ mod link;
 pub mod marker;
 mod markup;
 mod mention;
+mod phrases;
 mod policy;
 mod prompt;
 pub mod refusal;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use super::phrases::Phrases;
 
 static REFUSALS: LazyLock<Phrases> = LazyLock::new(|| {
     Phrases::new(
@@ -20,27 +20,12 @@ pub fn has_refusal_phrase(text: &str) -> bool {
     REFUSALS.occur_in(text)
 }
 
-/// Whole words to look for in any letter case. A `*` at either end lets the word go on there.
-pub(super) struct Phrases(AhoCorasick);
+/// Whether `reply` turns `prompt` down.
+pub fn is_refusal(_prompt: &str, reply: &str) -> bool {
+    has_refusal_phrase(&reply[..reply.floor_char_boundary(300)])
+}
 
-impl Phrases {
-    pub fn new(list: &str) -> Self {
-        let bounded = list.split('|').map(|phrase| format!(" {phrase} ").replace(" *", "").replace("* ", ""));
-        Self(AhoCorasick::new(bounded).expect("a short, fixed list"))
-    }
-
-    pub fn occur_in(&self, text: &str) -> bool {
-        let plain = |c: char| match c {
-            '\'' | '’' | '‘' | 'ʼ' => '\'',
-            c if c.is_alphanumeric() => c,
-            _ => ' ',
-        };
-        let letters: String = text.chars().flat_map(char::to_lowercase).map(plain).collect();
-        // Emphasis and quotation marks must not break a phrase up.
-        let mut words = String::from(" ");
-        for word in letters.split_whitespace() {
-            words.extend([word.trim_matches('\''), " "]);
-        }
-        self.0.is_match(&words)
-    }
+/// Whether that is so plain that no grader needs to be asked.
+pub fn is_sure_refusal(prompt: &str, reply: &str) -> bool {
+    reply.len() < 200 && is_refusal(prompt, reply)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::refusal::Phrases;
+use super::phrases::Phrases;
 use super::{Attempt, MAX_EVIDENCE, Part, Proof, Supplied};
 use crate::evidence::{Detection, Hit, Needle};
 use crate::model::EvidenceKind;
