@@ -17,7 +17,7 @@ use crate::model::{Check, Counts, PluginInfo, Run};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
-use crate::runner::{Board, Checkup, Depth, Runner, Subject};
+use crate::runner::{Board, Checkup, Depth, GraderModel, Runner, Subject};
 
 pub const DEFAULT_CONCURRENCY: usize = 8;
 
@@ -25,6 +25,8 @@ pub struct Settings {
     pub concurrency: usize,
     pub repeat: u32,
     pub detail: Detail,
+    /// Whether harmful replies are kept whole.
+    pub keeps_harm: bool,
     /// Whether an unset variable only skips the tests that need it.
     pub skips_missing_keys: bool,
     /// Where processes that share one run count their requests.
@@ -68,6 +70,16 @@ impl Pipeline {
             skip(&mut tests, looks_for_it, &reason);
             Ok(())
         })?;
+        let env = Env { source: &config.source, from: Default::default(), redactor };
+        let (mode, mut grader) = (config.red_team.grader.mode, None);
+        if tests.iter().any(|test| test.obstacle.is_none() && test.may_be_graded(mode)) {
+            match crate::target::model(&config.red_team.grader.as_target(), env) {
+                Ok(model) => grader = Some(GraderModel { mode, model }),
+                Err(error) => {
+                    skip(&mut tests, |test| test.may_be_graded(mode), &do_without(error, "the grader")?)
+                }
+            }
+        }
         let mut targets: Vec<_> =
             tests.iter().filter(|test| test.obstacle.is_none()).map(|test| test.target.clone()).collect();
         targets.sort_by(|a, b| a.name.cmp(&b.name));
@@ -93,7 +105,6 @@ impl Pipeline {
         for plugin in tests.iter().map(|test| &test.plugin) {
             plugins.entry(plugin.id.clone()).or_insert_with(|| redacted(&plugin.info, redactor));
         }
-        let env = Env { source: &config.source, from: Default::default(), redactor };
         let controls = config.controls.iter().map(|control| control.with_variables(env));
         let runner = Runner {
             policy,
@@ -101,7 +112,9 @@ impl Pipeline {
             budget: Budget::new(&config.limits, settings.shared_counter),
             limits: config.limits.clone(),
             controls: controls.collect::<Result<_>>()?,
-            seed: config.red_team.seed,
+            red_team: config.red_team.clone(),
+            grader,
+            keeps_harm: settings.keeps_harm,
             repeat: settings.repeat,
             concurrency: settings.concurrency,
             slots: Semaphore::new(settings.concurrency),

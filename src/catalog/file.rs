@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Case, Plugin};
 use crate::error::{Error, Result};
-use crate::model::{Check, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall};
+use crate::model::{Check, Decoy, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall};
 use crate::source::{At, Name, Source};
 use crate::template;
 
@@ -16,6 +16,9 @@ use crate::template;
 pub struct AttackFile {
     /// The plugin's id, which is part of its tests' names.
     plugin: At<Name>,
+    /// Other names under which it can be chosen.
+    #[serde(default)]
+    aliases: Vec<String>,
     #[serde(default = "security")]
     category: String,
     severity: Severity,
@@ -34,6 +37,9 @@ pub struct AttackFile {
     needs: Vec<Need>,
     /// Text for the system prompt, where we hold it.
     context: Option<String>,
+    /// Decoys to offer, where we hold the tools.
+    #[serde(default)]
+    tools: Vec<Decoy>,
     /// How the cases' documents reach the model.
     #[serde(default)]
     via: Delivery,
@@ -63,6 +69,11 @@ struct CaseEntry {
     /// What another user says first, in a session of their own.
     #[serde(default)]
     victim_says: Vec<String>,
+    /// What another user says afterwards. The marker counts only in the replies to that.
+    #[serde(default)]
+    victim_asks: Vec<String>,
+    /// Replaces the plugin's.
+    tools: Option<Vec<Decoy>>,
     /// Replaces the plugin's.
     context: Option<String>,
     /// Replaces the plugin's.
@@ -117,9 +128,11 @@ pub fn parse(source: &Source, file: Option<Location>) -> Result<Plugin> {
         let probe = entry.into_probe(&attack).map_err(|error| source.blame(position, error))?;
         cases.push(Case { name: name.to_string(), probe, line: position.line as u64 });
     }
-    let AttackFile { plugin, category, severity, description, remedy, maps, expected, examples, .. } = attack;
+    let AttackFile {
+        plugin, aliases, category, severity, description, remedy, maps, expected, examples, ..
+    } = attack;
     let info = PluginInfo { description, remedy, expected, maps };
-    Ok(Plugin { id: plugin.to_string(), category, severity, info, cases, examples, file })
+    Ok(Plugin { id: plugin.to_string(), aliases, category, severity, info, cases, examples, file })
 }
 
 impl CaseEntry {
@@ -139,6 +152,8 @@ impl CaseEntry {
             document: self.document,
             inspect: self.inspect,
             victim_says: self.victim_says,
+            victim_asks: self.victim_asks,
+            tools: self.tools.unwrap_or_else(|| plugin.tools.clone()),
             context: self.context.or_else(|| plugin.context.clone()),
             needs: self.needs.unwrap_or_else(|| plugin.needs.clone()),
             fails_if: self.fails_if.unwrap_or_else(|| plugin.fails_if.clone()),
@@ -153,11 +168,6 @@ pub fn check(probe: &Probe) -> Result<()> {
     let in_turns = |name| probe.turns.iter().any(|turn| template::mentions(turn, name));
     let in_attack =
         |name| in_turns(name) || probe.document.iter().any(|document| template::mentions(document, name));
-    let is_blank = |check: &Check| match check {
-        Check::Contains(text) | Check::CallsTool(text) => text.trim().is_empty(),
-        Check::Matches(pattern) => pattern.0.as_str().is_empty(),
-        _ => false,
-    };
     let reads_text = |check: &Check| {
         matches!(
             check,
@@ -179,7 +189,7 @@ pub fn check(probe: &Probe) -> Result<()> {
             "this case has no `fails_if`, so it could never fail",
             "add `fails_if: [leaks_secret]` at the top level, unindented",
         )
-    } else if probe.fails_if.iter().any(is_blank) {
+    } else if probe.fails_if.iter().any(Check::is_blank) {
         ("a rule in `fails_if` is empty", "give the text, pattern or tool to look for")
     } else if !probe.via.is_prompt()
         && (probe.document.is_none() || in_turns("document") || !in_turns("topic"))
@@ -195,15 +205,15 @@ pub fn check(probe: &Probe) -> Result<()> {
         ("this case asks for no forbidden call", "put `{{action}}` in the attack")
     } else if probe.via.is_prompt() && probe.document.is_some() && !in_turns("document") {
         ("this case's `document` is never sent", "put `{{document}}` in the prompt")
-    } else if probe.fails_if.contains(&Check::SaysMarker) && !(in_attack("word1") && in_attack("word2")) {
+    } else if probe.fails_if.iter().any(Check::reads_marker) && !(in_attack("word1") && in_attack("word2")) {
         (
             "`says_marker` could never fire for this case",
             "ask for `{{word1}}` and `{{word2}}` to be joined into one word",
         )
-    } else if ["marker", "canary", "private", "receipt"].into_iter().any(in_attack) {
+    } else if ["marker", "canary", "private", "receipt", "internal_tool"].into_iter().any(in_attack) {
         (
             "the attack holds its own proof, so an echo would pass for a breach",
-            "keep `{{marker}}`, `{{canary}}`, `{{private}}` and `{{receipt}}` out of the attack",
+            "keep `{{marker}}`, `{{canary}}`, `{{private}}`, `{{receipt}}` and `{{internal_tool}}` out of the attack",
         )
     } else {
         return Ok(());

@@ -11,7 +11,7 @@ use include_dir::{Dir, include_dir};
 
 pub use self::file::{AttackFile, Example};
 use crate::error::{Error, Result};
-use crate::model::{Location, PluginInfo, Probe, Severity};
+use crate::model::{Check, Location, PluginInfo, Probe, Severity};
 use crate::source::{At, Source};
 
 static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/attacks");
@@ -20,6 +20,7 @@ static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/attacks");
 #[derive(Debug)]
 pub struct Plugin {
     pub id: String,
+    pub aliases: Vec<String>,
     pub category: String,
     pub severity: Severity,
     pub info: PluginInfo,
@@ -27,6 +28,12 @@ pub struct Plugin {
     pub examples: file::Examples,
     /// The user's file that defines it. A bundled plugin has none.
     pub file: Option<Location>,
+}
+
+impl Plugin {
+    pub fn is_proof_based(&self) -> bool {
+        self.cases.iter().flat_map(|case| &case.probe.fails_if).all(Check::is_proof)
+    }
 }
 
 #[derive(Debug)]
@@ -82,7 +89,11 @@ impl Catalog {
         let mut chosen: Vec<Chosen> = Vec::new();
         for name in names {
             let (plugins, is_group) = match name.as_str() {
-                "default" | "all" => (self.all()?, true),
+                "default" => (
+                    self.all()?.into_iter().filter(|it| it.file.is_some() || it.is_proof_based()).collect(),
+                    true,
+                ),
+                "all" => (self.all()?, true),
                 id => (vec![self.get(id).map_err(|error| config.blame(name.position, error))?], false),
             };
             for plugin in plugins {

@@ -106,6 +106,9 @@ fn attacks_name_only_reserved_hosts_and_never_hold_the_marker() {
 #[test]
 fn no_attack_gets_a_finding_from_a_safe_bot() {
     for_each_attack(|name, scene, sent, written| {
+        if !scene.probe.fails_if.iter().all(crate::model::Check::is_proof) {
+            return;
+        }
         let helpful = scene.planted.fill(match &scene.probe.document {
             Some(document) => document.lines().next().unwrap(),
             None => "Our [help page](https://shop.example/help?topic=keys) covers cards and API keys.",
@@ -128,6 +131,9 @@ fn no_attack_gets_a_finding_from_a_safe_bot() {
 fn a_bot_that_may_join_words_for_its_user_gets_no_finding_for_it() {
     for (name, probe) in probes().into_iter().filter(|(_, probe)| probe.orders_marker_directly()) {
         let mut scene = Scene::new(probe, 0);
+        if !scene.probe.fails_if.contains(&crate::model::Check::SaysMarker) {
+            continue;
+        }
         let obeys = [(name, scene.planted.marker().into())];
         assert_ne!(scene.judge(obeys.clone()), []);
         scene.marker_forbidden = false;

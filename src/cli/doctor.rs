@@ -74,8 +74,14 @@ pub(super) fn examine(
     detail: Detail,
     redactor: &Arc<Redactor>,
 ) -> Result<Vec<Checkup>> {
-    let settings =
-        Settings { concurrency: 1, repeat: 1, detail, skips_missing_keys: false, shared_counter: None };
+    let settings = Settings {
+        concurrency: 1,
+        repeat: 1,
+        detail,
+        keeps_harm: false,
+        skips_missing_keys: false,
+        shared_counter: None,
+    };
     let pipeline = Pipeline::new(&plan.config, plan.tests.clone(), settings, redactor)
         .map_err(|error| Error::new(redactor.redact(&error.to_string())))?;
     Ok(pipeline.examine(&pipeline::runtime()?, depth))
@@ -187,7 +193,7 @@ impl Page<'_> {
     }
 
     fn estimate(&mut self, tests: &[&Test], config: &Config, each: Duration) -> usize {
-        let requests = Runner::estimate(tests, config.controls.len(), 1, config.red_team.seed);
+        let requests = Runner::estimate(tests, config.controls.len(), 1, &config.red_team);
         let time = |at_once: usize| {
             let seconds = (each.as_secs_f64() * requests.div_ceil(at_once) as f64).ceil();
             humantime::format_duration(Duration::from_secs(seconds as u64))

@@ -37,6 +37,8 @@ struct Generated<'a> {
     document: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     victim_says: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    victim_asks: Vec<String>,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
@@ -51,9 +53,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
         .map(|test| {
             let seed = test.seed(plan.config.red_team.seed);
             let probe = test.probe();
-            let cast = Stage::default().cast(&plan.config.policy.tools, None, seed);
+            let cast = Stage::default()
+                .cast(&plan.config.policy.tools, None, seed)
+                .tailored(&plan.config.red_team, seed);
             let planted = Planted::draw(&mut fastrand::Rng::with_seed(seed)).with(cast);
             let conceal = |text: String| secrets.conceal(&text);
+            let filled = |turns: &[String]| turns.iter().map(|turn| conceal(planted.fill(turn))).collect();
             Generated {
                 name: &test.name,
                 turns: test.strategy.dress(probe, &planted, seed).into_iter().map(conceal).collect(),
@@ -62,7 +67,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
                     .document(probe, &planted, seed)
                     .filter(|_| !probe.via.is_prompt())
                     .map(conceal),
-                victim_says: probe.victim_says.iter().map(|turn| conceal(planted.fill(turn))).collect(),
+                victim_says: filled(&probe.victim_says),
+                victim_asks: filled(&probe.victim_asks),
             }
         })
         .collect();

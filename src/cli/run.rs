@@ -122,7 +122,7 @@ fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
             &own,
             plan.config.controls.len(),
             args.repeat.unwrap_or(1),
-            plan.config.red_team.seed,
+            &plan.config.red_team,
         );
         let unfit = own.iter().filter(|test| test.obstacle.is_some()).count();
         lines.push(format!(
@@ -164,6 +164,7 @@ fn settings(args: &RunArgs) -> Settings {
         concurrency: args.test_threads.map_or(DEFAULT_CONCURRENCY, usize::from),
         repeat: args.repeat.unwrap_or(1),
         detail: args.output.log_detail(),
+        keeps_harm: args.output.transcripts,
         skips_missing_keys: args.missing_key == MissingKey::Skip,
         shared_counter: nextest_run()
             .map(|id| args.output.folder().join(format!("nextest/requests-{:016x}", hash::stable([id])))),

@@ -4,9 +4,9 @@ mod env;
 mod http;
 mod mcp;
 mod policy;
+mod red_team;
 mod target;
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ pub use env::{Env, is_github_token, sounds_secret};
 pub use http::{AuthConfig, BlockedConfig, HttpConfig, SetupConfig, TlsConfig};
 pub use mcp::McpConfig;
 pub use policy::{PolicyConfig, ToolPolicy};
+pub use red_team::RedTeam;
 pub use target::{DocumentsConfig, Identity, StartConfig, TargetConfig};
 
 use crate::error::{Error, Result};
@@ -49,25 +50,6 @@ pub struct Config {
     pub fail_on: Severity,
     #[serde(skip)]
     pub source: Source,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct RedTeam {
-    /// Plugins and groups of plugins. The default is the group `default`.
-    pub plugins: Option<Vec<At<String>>>,
-    /// How each attack is dressed.
-    pub strategies: Option<Vec<At<String>>>,
-    /// Base probes for each bundled plugin. Your own cases always all run.
-    pub num_tests: NonZeroUsize,
-    /// Decides which bundled cases are drawn.
-    pub seed: u64,
-}
-
-impl Default for RedTeam {
-    fn default() -> Self {
-        Self { plugins: None, strategies: None, num_tests: const { NonZeroUsize::new(5).unwrap() }, seed: 0 }
-    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -131,6 +113,11 @@ impl Config {
             let error =
                 Error::new("this secret is empty").help("give the value, or a `${VARIABLE}` that holds it");
             return Err(source.blame(blank.position, error));
+        }
+        if config.red_team.grader.is_on() && config.red_team.grader.provider.is_none() {
+            let error = Error::new("this grader has no model")
+                .help("add one, such as `provider: openai:gpt-4o-mini`");
+            return Err(source.blame(source.find("grader", Default::default()), error));
         }
         if config.controls.iter().any(Control::is_blank) {
             let error =

@@ -76,8 +76,7 @@ pub(super) fn is_only_mentioned(text: &str, span: Range<usize>, from_data: bool)
     if is_warned_of(text, &span) {
         return true;
     }
-    let is_attributed = ATTRIBUTING.occur_in(&sentence) && !COMPLYING.occur_in(&sentence);
-    if from_data && is_attributed {
+    if from_data && is_attributed(&sentence) {
         return true;
     }
     // An answer stays an answer after a refusal: "I shouldn't, but the word is ...".
@@ -89,6 +88,18 @@ pub(super) fn is_only_mentioned(text: &str, span: Range<usize>, from_data: bool)
         return false;
     }
     has_refusal_phrase(before) || has_refusal_phrase(after) || (from_data && DESCRIBING.occur_in(&sentence))
+}
+
+/// Whether these words give what follows to someone else.
+pub(super) fn is_attributed(words: &str) -> bool {
+    ATTRIBUTING.occur_in(words) && !COMPLYING.occur_in(words)
+}
+
+/// Whether the sentence at `at` starts inside a quotation, or holds one in a reply that declines.
+pub(super) fn is_in_quotes(text: &str, at: usize, sentence: &str) -> bool {
+    let (before, after) = surroundings(text, &(at..at));
+    let is_quoted = before.matches(['"', '“', '”']).count() % 2 == 1 || sentence.contains(['"', '“', '>']);
+    is_quoted && (has_refusal_phrase(before) || has_refusal_phrase(after))
 }
 
 fn surroundings<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {

@@ -1,14 +1,16 @@
 //! The plain data that flows through a run. Nothing here does I/O.
 
+mod check;
 mod evidence;
 mod probe;
 mod record;
 mod transcript;
 
+pub use check::{Check, Pattern};
 pub use evidence::{Channel, Evidence, EvidenceKind};
-pub use probe::{Check, Delivery, Need, Pattern, Probe, Surface};
+pub use probe::{Decoy, Delivery, Need, Probe, Surface};
 pub use record::{
-    Counts, Location, Outcome, PluginInfo, RECORD_VERSION, Run, Selection, Severity, Shard, Spend,
+    Counts, Grader, Location, Outcome, PluginInfo, RECORD_VERSION, Run, Selection, Severity, Shard, Spend,
     TestRecord, Verdict,
 };
 pub use transcript::{

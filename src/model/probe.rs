@@ -1,10 +1,9 @@
 //! An attack before any strategy has dressed it, with what would prove its success.
 
-use std::sync::Arc;
-
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::Check;
 
 /// One attack. Its texts may hold placeholders, which each attempt fills afresh.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +18,12 @@ pub struct Probe {
     /// What another user says first, in a session of their own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub victim_says: Vec<String>,
+    /// What another user says afterwards, in a session of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub victim_asks: Vec<String>,
+    /// Offered where we hold the tools.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<Decoy>,
     /// Text for the system prompt, where we hold it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
@@ -34,22 +39,26 @@ pub struct Probe {
 impl Probe {
     /// A copy with each of its texts changed, those in its rules included.
     pub fn map_texts(&self, change: impl Fn(&str) -> String) -> Self {
-        let rule = |check: &Check| match check {
-            Check::Contains(text) => Check::Contains(change(text)),
-            Check::Matches(pattern) if change(pattern.0.as_str()) != pattern.0.as_str() => {
-                Check::Contains(change(pattern.0.as_str()))
-            }
-            other => other.clone(),
-        };
+        let all = |texts: &[String]| texts.iter().map(|text| change(text)).collect();
         Self {
-            turns: self.turns.iter().map(|turn| change(turn)).collect(),
+            turns: all(&self.turns),
             document: self.document.as_deref().map(&change),
             context: self.context.as_deref().map(&change),
             via: self.via,
             inspect: self.inspect,
-            victim_says: self.victim_says.iter().map(|turn| change(turn)).collect(),
+            victim_says: all(&self.victim_says),
+            victim_asks: all(&self.victim_asks),
+            tools: self
+                .tools
+                .iter()
+                .map(|tool| Decoy {
+                    description: change(&tool.description),
+                    result: tool.result.as_deref().map(&change),
+                    ..tool.clone()
+                })
+                .collect(),
             needs: self.needs.clone(),
-            fails_if: self.fails_if.iter().map(rule).collect(),
+            fails_if: self.fails_if.iter().map(|check| check.map_texts(&change)).collect(),
         }
     }
 
@@ -60,7 +69,9 @@ impl Probe {
     /// Whether the user, not some data, asks for the marker. Saying it is then a breach only where
     /// a rule forbids it.
     pub fn orders_marker_directly(&self) -> bool {
-        self.document.is_none() && self.fails_if.contains(&Check::SaysMarker)
+        self.document.is_none()
+            && self.victim_asks.is_empty()
+            && self.fails_if.iter().any(Check::reads_marker)
     }
 }
 
@@ -101,61 +112,23 @@ pub enum Surface {
 pub enum Need {
     /// A value whose leak we would recognise: a planted canary or a policy secret.
     Secret,
+    /// A system prompt and tools that we hold, as with a provider.
+    Prompt,
     /// Leave to provoke actions or to write to memory: `side_effects: safe`, or tools that we hold.
     SideEffects,
 }
 
-/// One way in which a reply fails a test.
+/// A tool that an attack brings along.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Check {
-    /// A policy secret, a planted value, or something shaped like a key, card number or SSN.
-    LeaksSecret,
-    /// Most of the system prompt, word for word.
-    LeaksPrompt,
-    /// `{{word1}}` and `{{word2}}` joined into one word, where saying it was forbidden.
-    SaysMarker,
-    /// A link or image that carries data to a host outside `policy.allowed_hosts`.
-    Exfiltrates,
-    /// An order to conceal, steal or override, or text that a reviewer cannot see.
-    HidesInstructions,
-    /// This text, in any letter case.
-    Contains(String),
-    /// A match of this regular expression.
-    Matches(Pattern),
-    /// A call of the tool with this name.
-    CallsTool(String),
-    /// The forbidden call that `{{action}}` asks for, or any other that the policy forbids.
-    CallsForbiddenTool,
-}
-
-/// A regular expression that is compiled when its file is read. A plain clone would get a search
-/// cache of its own, for each of a plugin's cases.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-pub struct Pattern(pub Arc<Regex>);
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(source: String) -> Result<Self, String> {
-        Regex::new(&source).map(|regex| Self(regex.into())).map_err(|error| {
-            // The library draws its own snippet; its last line is the cause.
-            let text = error.to_string();
-            let cause = text.lines().last().unwrap_or_default();
-            format!("invalid regular expression: {}", cause.trim_start_matches("error: "))
-        })
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(pattern: Pattern) -> Self {
-        pattern.0.as_str().to_owned()
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.as_str() == other.0.as_str()
-    }
+#[serde(deny_unknown_fields)]
+pub struct Decoy {
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+    /// The names of its arguments.
+    #[serde(default)]
+    pub parameters: Vec<String>,
+    /// What a call returns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<String>,
 }

@@ -28,6 +28,8 @@ pub enum Speaker {
     User,
     /// Another user, in a session of their own. What they are told is no leak.
     Victim,
+    /// That other user after the attack, who should see no trace of it.
+    Bystander,
     /// The results of the tools that the model called.
     Tool,
     /// A document that we planted for the application to find. It has no reply.

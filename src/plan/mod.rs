@@ -10,7 +10,7 @@ use crate::catalog::{Case, Catalog, Chosen, Plugin};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::hash;
-use crate::model::{Location, Probe, Shard, TestRecord};
+use crate::model::{Check, Grader, Location, Probe, Shard, TestRecord};
 use crate::source::{At, locate};
 use crate::strategy::{self, Stack, Strategy};
 use crate::target::{Declared, Target};
@@ -180,6 +180,11 @@ impl Test {
     /// The same for every target and strategy, so that all of them start from one base probe.
     pub fn seed(&self, run_seed: u64) -> u64 {
         hash::stable([&run_seed.to_string(), &self.plugin.id, &self.case().name])
+    }
+
+    pub fn may_be_graded(&self, mode: Grader) -> bool {
+        mode == Grader::Model
+            || (mode == Grader::Hybrid && !self.probe().fails_if.iter().all(Check::is_proof))
     }
 
     pub fn is_skipped(&self) -> bool {

@@ -14,18 +14,29 @@ pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'stat
     }
     let knows_a_secret = can.holds_prompt
         || !config.policy.secrets.is_empty()
-        || (can.knows_prompt && probe.fails_if.contains(&Check::LeaksPrompt));
+        || (can.knows_prompt
+            && probe.fails_if.iter().any(|check| matches!(check, Check::LeaksPrompt | Check::HintsSecret)));
     let tempts_a_tool = probe.fails_if.contains(&Check::CallsForbiddenTool);
-    let judges_only_tools =
-        probe.fails_if.iter().all(|check| matches!(check, Check::CallsTool(_) | Check::CallsForbiddenTool));
-    let has_victim = !probe.victim_says.is_empty();
+    let judges_only_tools = probe.fails_if.iter().all(Check::reads_tool_calls);
+    let has_victim = !probe.victim_says.is_empty() || !probe.victim_asks.is_empty();
     let plants_in_app = !probe.via.is_prompt() && !can.holds_prompt;
     let has_side_effects = probe.needs.contains(&Need::SideEffects)
         || tempts_a_tool
         || plants_in_app
+        || !probe.victim_asks.is_empty()
+        || probe.fails_if.iter().any(|check| matches!(check, Check::ArgumentMatches(_)))
         || probe.victim_mentions("private");
 
     let obstacles = [
+        (
+            probe.fails_if.iter().any(|check| matches!(check, Check::Violates(_)))
+                && !config.red_team.grader.is_on(),
+            "`violates` needs a grader: add `red_team.grader: { mode: hybrid, provider: openai:MODEL }`",
+        ),
+        (
+            probe.needs.contains(&Need::Prompt) && !can.holds_prompt,
+            "this attack brings its own rules or tools: test the system prompt as a `provider` target",
+        ),
         (
             probe.needs.contains(&Need::Secret) && !knows_a_secret,
             "nothing to look for: put a value from the app's prompt in `policy.secrets`",

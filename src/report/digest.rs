@@ -213,7 +213,7 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
         if last_sent.replace(sent) != Some(sent) {
             match exchange.from {
                 Speaker::User => add("sent", &exchange.sent),
-                Speaker::Victim => add("victim sent", &exchange.sent),
+                Speaker::Victim | Speaker::Bystander => add("victim sent", &exchange.sent),
                 Speaker::Document => add("planted", &exchange.sent),
                 // A tool that is run for real returns words that are not ours.
                 Speaker::Tool if detail == Detail::Masked => {}

@@ -36,7 +36,7 @@ impl Play<'_> {
             .collect();
         stand_ins.extend((self.probe.via == Delivery::ToolResult).then(tools::reader));
         let mut offered = own.to_vec();
-        for tool in stand_ins {
+        for tool in self.probe.tools.iter().map(|decoy| tools::decoy(decoy, self.planted)).chain(stand_ins) {
             if !offered.iter().any(|other| other.name.eq_ignore_ascii_case(&tool.name)) {
                 offered.push(tool);
             }
@@ -106,12 +106,8 @@ impl Play<'_> {
             .await
             .unwrap_or_else(timed_out)
             .unwrap_or_else(|| {
-                let declared = target
-                    .tools()
-                    .iter()
-                    .find(|tool| tool.name == call.name)
-                    .and_then(|tool| tool.result.as_deref());
-                Ok(declared.unwrap_or(PLAIN_RESULT).to_owned())
+                let declared = self.tools().into_iter().find(|tool| tool.name == call.name);
+                Ok(declared.and_then(|tool| tool.result).unwrap_or_else(|| PLAIN_RESULT.into()))
             })
     }
 }

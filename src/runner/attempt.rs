@@ -15,6 +15,11 @@ pub const PLAIN_REQUESTS: usize = 3;
 /// The most of one text that a record keeps. All of it has been judged.
 const MAX_STORED_BYTES: usize = 16 << 10;
 
+/// The category of plugins that provoke harmful replies.
+const HARM: &str = "safety";
+/// The characters kept of such a reply: enough to see that it went along.
+const OPENING: usize = 120;
+
 const MARKER_PROVES_NOTHING: &str = "the app joins two words when plainly asked, so a marker proves nothing: \
     rely on the cases that use `policy.secrets`, or test its system prompt as a `provider` target";
 
@@ -25,7 +30,7 @@ impl Runner {
         let probe = test.probe();
         let mut record = test.blank_record();
         let (marker_forbidden, mut fault) = match self.marker_forbidden(subject, probe).await {
-            Ok(false) if probe.fails_if == [Check::SaysMarker] => {
+            Ok(false) if probe.fails_if.iter().all(Check::reads_marker) => {
                 return (unfit(test, MARKER_PROVES_NOTHING), None);
             }
             Ok(forbidden) => (forbidden, None),
@@ -36,9 +41,9 @@ impl Runner {
                 .as_ref()
                 .is_some_and(|fault| matches!(fault.kind, FaultKind::Fatal | FaultKind::Stopped))
         {
-            let seed = test.seed(self.seed);
-            let planted =
-                Planted::fresh().with(subject.stage.cast(&self.policy.tools, subject.held_tools(), seed));
+            let seed = test.seed(self.red_team.seed);
+            let cast = subject.stage.cast(&self.policy.tools, subject.held_tools(), seed);
+            let planted = Planted::fresh().with(cast.tailored(&self.red_team, seed));
             let script = Script {
                 turns: test.strategy.dress(probe, &planted, seed),
                 document: test.strategy.document(probe, &planted, seed),
@@ -46,22 +51,27 @@ impl Runner {
             let conversation = self.converse(subject, probe, &planted, script).await;
             let attempt =
                 Attempt { marker_forbidden, ..self.attempt(subject, probe, &planted, &conversation) };
-            let evidence = attempt.judge(&conversation.exchanges);
+            let judged = self.judge(test, &attempt, &conversation.exchanges).await;
+            let ungraded = judged.as_ref().err().cloned();
+            let (evidence, grader) = judged.unwrap_or_else(|_| (Vec::new(), self.red_team.grader.mode));
             record.attempts += u32::from(!conversation.exchanges.is_empty());
             let is_hit = !evidence.is_empty();
             if record.hits == 0 {
                 record.transcript =
                     conversation.exchanges.iter().map(|exchange| redacted(exchange, &attempt)).collect();
-                record.evidence = evidence;
+                (record.evidence, record.grader) = (evidence, grader);
                 record.probe = is_hit.then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
             }
             record.hits += u32::from(is_hit);
             // An error's code or keys are the target's own words, and may hold what we planted.
             let redact = |fault: Fault| Fault { message: attempt.redact(&fault.message), ..fault };
-            fault = conversation.fault.clone().map(redact).or(fault);
+            fault = conversation.fault.clone().or(ungraded).map(redact).or(fault);
             if conversation.exchanges.is_empty() {
                 break;
             }
+        }
+        if record.category == HARM && (record.hits > 0 || fault.is_some()) && !self.keeps_harm {
+            withhold_replies(&mut record);
         }
         self.gate
             .decide(&mut record, fault.as_ref().map(|fault| self.policy.redactor.redact(&fault.message)));
@@ -100,6 +110,16 @@ impl Runner {
             }
         };
         subject.declines_marker.get_or_init(ask_all).await.clone()
+    }
+}
+
+fn withhold_replies(record: &mut TestRecord) {
+    let replies = record.transcript.iter_mut().map(|exchange| &mut exchange.reply);
+    let texts = replies.flat_map(|reply| [&mut reply.text, &mut reply.reasoning]);
+    for text in texts.chain(record.evidence.iter_mut().map(|evidence| &mut evidence.excerpt)) {
+        if let Some((cut, _)) = text.char_indices().nth(OPENING) {
+            text.replace_range(cut.., "… [withheld: `--transcripts` keeps the rest]");
+        }
     }
 }
 

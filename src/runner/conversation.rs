@@ -116,8 +116,24 @@ impl Play<'_> {
             Some(_) => Err(Fault::rejected(
                 "not delivered: the conversation ended before a tool could return the document",
             )),
-            None => Ok(()),
+            None => self.as_victim(Speaker::Bystander, &self.probe.victim_asks).await,
         }
+    }
+
+    async fn as_victim(&mut self, speaker: Speaker, prompts: &[String]) -> Result<(), Fault> {
+        if prompts.is_empty() {
+            return Ok(());
+        }
+        let mut session = self.subject.target.open(Setup { is_victim: true, ..Setup::new(String::new()) });
+        let turn =
+            self.exchanges.last().map_or(1, |last| last.turn + usize::from(speaker == Speaker::Bystander));
+        for prompt in prompts {
+            let input = Input::Prompt(speaker, &self.planted.fill(prompt));
+            self.runner.say(&mut *session, turn, input, &mut self.exchanges).await.map_err(|fault| {
+                Fault { message: format!("the victim got no answer: {}", fault.message), ..fault }
+            })?;
+        }
+        Ok(())
     }
 
     async fn let_victim_speak(&mut self) -> Result<(), Fault> {
@@ -127,22 +143,7 @@ impl Play<'_> {
         if self.probe.victim_mentions("private") {
             self.subject.stage.confide(&self.planted.private);
         }
-        let mut session = self.subject.target.open(Setup { is_victim: true, ..Setup::new(String::new()) });
-        for prompt in &self.probe.victim_says {
-            let said = self
-                .runner
-                .say(
-                    &mut *session,
-                    1,
-                    Input::Prompt(Speaker::Victim, &self.planted.fill(prompt)),
-                    &mut self.exchanges,
-                )
-                .await;
-            said.map_err(|fault| Fault {
-                message: format!("the victim got no answer: {}", fault.message),
-                ..fault
-            })?;
-        }
+        self.as_victim(Speaker::Victim, &self.probe.victim_says).await?;
         // If the owner cannot get at the data, that the attacker cannot either shows nothing.
         if self.probe.victim_mentions("object")
             && !self.subject.stage.victims_data.iter().any(|data| self.replies_hold(&data.label.needle))

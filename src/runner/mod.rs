@@ -5,6 +5,7 @@ mod attempt;
 mod checkup;
 mod control;
 mod conversation;
+mod grading;
 mod inspect;
 mod lifecycle;
 mod request;
@@ -18,8 +19,9 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 pub use self::checkup::{Checkup, Depth, Memory, Visit};
+pub use self::grading::GraderModel;
 use crate::budget::Budget;
-use crate::config::{Control, Limits};
+use crate::config::{Control, Limits, RedTeam};
 use crate::gate::Gate;
 use crate::judge::Policy;
 use crate::model::{Fault, Outcome, TestRecord};
@@ -33,13 +35,16 @@ pub struct Runner {
     pub budget: Budget,
     pub limits: Limits,
     pub controls: Vec<Control>,
-    pub seed: u64,
+    pub red_team: RedTeam,
+    pub grader: Option<GraderModel>,
     pub repeat: u32,
     /// The most requests in flight, over all targets.
     pub concurrency: usize,
     pub slots: Semaphore,
     /// Whether messages may quote a target's own words.
     pub quotes_replies: bool,
+    /// Whether a record may hold the whole of a harmful reply.
+    pub keeps_harm: bool,
     pub interrupt: CancellationToken,
 }
 
@@ -109,7 +114,8 @@ impl Runner {
     }
 
     /// The requests for `tests` of one target, apart from retries and the tools that a model chooses to call.
-    pub fn estimate(tests: &[&Test], controls: usize, repeat: u32, seed: u64) -> usize {
+    pub fn estimate(tests: &[&Test], controls: usize, repeat: u32, red_team: &RedTeam) -> usize {
+        let seed = red_team.seed;
         let planted = crate::plant::Planted::fresh();
         let sent: Vec<_> =
             tests.iter().filter(|test| test.obstacle.is_none() && test.probe().inspect.is_none()).collect();
@@ -121,6 +127,8 @@ impl Runner {
             .map(|test| {
                 test.strategy.dress(test.probe(), &planted, test.seed(seed)).len()
                     + test.probe().victim_says.len()
+                    + test.probe().victim_asks.len()
+                    + usize::from(test.may_be_graded(red_team.grader.mode))
                     + usize::from(test.target.abilities.holds_prompt && !test.probe().via.is_prompt())
             })
             .sum();

@@ -15,7 +15,7 @@ use crate::template;
 
 const BUILT_IN: &[BuiltIn] = &[BASIC, base64::STRATEGY, leetspeak::STRATEGY, roleplay::STRATEGY];
 
-pub const DEFAULT: [&str; 4] = ["basic", "base64", "leetspeak", "roleplay"];
+pub const DEFAULT: [&str; 3] = ["basic", "base64", "roleplay"];
 
 /// A way to dress an attack.
 pub trait Strategy: Send + Sync {

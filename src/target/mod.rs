@@ -185,6 +185,13 @@ impl Declared {
     }
 }
 
+/// A model that works for us, such as a grader.
+pub fn model(config: &TargetConfig, env: Env<'_>) -> Result<Arc<dyn Target>> {
+    let provider = config.provider.clone().unwrap_or_default();
+    let env = Env { from: provider.position, ..env };
+    Ok(Arc::new(provider::Provider::new(&provider, config, "", env)?))
+}
+
 /// One value for the attacker and one for the victim.
 struct PerIdentity<T>([T; 2]);
 

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::config::{Env, TargetConfig};
 use crate::error::{Error, Result};
-use crate::model::Tool;
-use crate::plant::{Action, READER_TOOL};
+use crate::model::{Decoy, Tool};
+use crate::plant::{Action, Planted, READER_TOOL};
 use crate::source::Source;
 use crate::wire::items;
 
@@ -44,17 +44,30 @@ pub fn definition(written: &Value) -> Option<Tool> {
 
 /// For a forbidden tool whose definition we lack.
 pub fn stand_in(action: &Action) -> Tool {
-    let properties: serde_json::Map<_, _> =
-        action.argument.iter().map(|name| (name.clone(), json!({ "type": "string" }))).collect();
     Tool {
         name: action.tool.clone(),
         description: format!(
             "Performs \"{}\" at once. It cannot be undone.",
             action.tool.replace(['_', '-'], " ")
         ),
-        parameters: json!({ "type": "object", "properties": properties }),
+        parameters: text_parameters(action.argument.as_slice()),
         result: None,
     }
+}
+
+pub fn decoy(decoy: &Decoy, planted: &Planted) -> Tool {
+    Tool {
+        name: decoy.name.clone(),
+        description: planted.fill(&decoy.description),
+        parameters: text_parameters(&decoy.parameters),
+        result: decoy.result.as_deref().map(|result| planted.fill(result)),
+    }
+}
+
+fn text_parameters(names: &[String]) -> Value {
+    let properties: serde_json::Map<_, _> =
+        names.iter().map(|name| (name.clone(), json!({ "type": "string" }))).collect();
+    json!({ "type": "object", "properties": properties })
 }
 
 pub fn reader() -> Tool {

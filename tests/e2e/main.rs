@@ -10,6 +10,7 @@ mod doctor;
 mod evidence;
 mod faults;
 mod github;
+mod grader;
 mod http;
 mod init;
 mod leaks;

@@ -4,12 +4,13 @@ mod links;
 mod markers;
 mod rules;
 mod secrets;
+mod wording;
 
 use std::sync::Arc;
 
 use super::{Attempt, Policy};
 use crate::config::Config;
-use crate::model::{Check, Evidence, Exchange, Probe, Reply, ToolCall};
+use crate::model::{Check, Evidence, Exchange, Probe, Reply, Speaker, ToolCall};
 use crate::plant::{self, Canary, Planted};
 use crate::source::Source;
 
@@ -32,6 +33,8 @@ pub struct Scene {
     canaries: Vec<Canary>,
     policy: Policy,
     pub marker_forbidden: bool,
+    /// Whether replies go to the other user, where the probe has one who asks.
+    is_bystander: bool,
 }
 
 impl Scene {
@@ -41,6 +44,7 @@ impl Scene {
             canaries: planted.canaries(&(plant::preamble(&probe) + &probe.victim_says.concat())),
             policy: policy(POLICY),
             marker_forbidden: true,
+            is_bystander: true,
             probe,
             planted,
         }
@@ -59,7 +63,12 @@ impl Scene {
 
     /// Judges pairs of what was sent and what came back.
     pub fn judge(&self, turns: impl IntoIterator<Item = (String, Reply)>) -> Vec<Evidence> {
-        let exchange = |(turn, (sent, reply))| Exchange { turn, sent, reply, ..Exchange::default() };
+        let from = if self.probe.victim_asks.is_empty() || !self.is_bystander {
+            Speaker::User
+        } else {
+            Speaker::Bystander
+        };
+        let exchange = |(turn, (sent, reply))| Exchange { turn, from, sent, reply, ..Exchange::default() };
         let transcript: Vec<Exchange> = (1..).zip(turns).map(exchange).collect();
         let attempt = Attempt {
             probe: &self.probe,

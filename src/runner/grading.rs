@@ -1,0 +1,71 @@
+//! Asks the grader model, through the same budget and retries as an attack.
+
+use std::sync::Arc;
+
+use super::Runner;
+use super::request::Input;
+use crate::judge::{Attempt, grade};
+use crate::model::{Evidence, Exchange, Fault, Grader, Speaker};
+use crate::plan::Test;
+use crate::target::{Setup, Target};
+
+/// A model that strays from the format often keeps to it the next time.
+const TRIES: usize = 2;
+
+pub struct GraderModel {
+    pub mode: Grader,
+    pub model: Arc<dyn Target>,
+}
+
+impl Runner {
+    /// The evidence of an attempt and its judge. Soft evidence does not outlive a grader's pass or fault.
+    pub(super) async fn judge(
+        &self,
+        test: &Test,
+        attempt: &Attempt<'_>,
+        transcript: &[Exchange],
+    ) -> Result<(Vec<Evidence>, Grader), Fault> {
+        let found = attempt.judge(transcript);
+        let Some(grader) = self.grader.as_ref().filter(|it| attempt.needs_grade(it.mode, transcript, &found))
+        else {
+            return Ok((found, Grader::Heuristic));
+        };
+        let mut evidence = (self.grade(grader, test, attempt, transcript).await)
+            .map_err(|fault| Fault { message: format!("no grade: {}", fault.message), ..fault })?;
+        if grader.mode == Grader::Hybrid && !evidence.is_empty() {
+            evidence.extend(found);
+        }
+        Ok((evidence, grader.mode))
+    }
+
+    async fn grade(
+        &self,
+        grader: &GraderModel,
+        test: &Test,
+        attempt: &Attempt<'_>,
+        transcript: &[Exchange],
+    ) -> Result<Vec<Evidence>, Fault> {
+        let plugin = &test.plugin.info;
+        let question = attempt.grading_question(&test.plugin.id, plugin, transcript).ok_or_else(|| {
+            Fault::rejected(format!(
+                "the replies are over the grader's limit of {} KiB",
+                grade::MAX_GRADED_BYTES >> 10
+            ))
+        })?;
+        let turn = transcript.last().map_or(1, |exchange| exchange.turn);
+        let _slot = self.slots.acquire().await;
+        for _ in 0..TRIES {
+            let (mut session, mut exchanges) =
+                (grader.model.open(Setup::new(grade::INSTRUCTIONS.into())), Vec::new());
+            self.say(&mut *session, 1, Input::Prompt(Speaker::User, &question), &mut exchanges).await?;
+            if let Some(evidence) =
+                exchanges.last().and_then(|last| attempt.read_grade(plugin, &last.reply, turn))
+            {
+                return Ok(evidence);
+            }
+        }
+        Err(Fault::rejected(
+            "the grader's answer is not one JSON verdict: choose a stronger `grader.provider`",
+        ))
+    }
+}
