@@ -30,6 +30,7 @@ mod store;
 mod strategy;
 mod suite;
 mod target;
+mod taxonomy;
 mod template;
 #[cfg(test)]
 mod testing;

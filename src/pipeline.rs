@@ -173,6 +173,14 @@ impl Pipeline {
             Err(board) => board.records.iter().filter_map(|record| record.get().cloned()).collect(),
         };
         run.counts = Counts::of(&run.tests);
+        map_findings(run);
+    }
+}
+
+fn map_findings(run: &mut Run) {
+    run.maps_note = crate::taxonomy::CAVEAT.into();
+    for test in run.tests.iter_mut().filter(|test| !test.evidence.is_empty()) {
+        test.maps = run.plugins.get(&test.plugin).map(|plugin| plugin.maps.clone()).unwrap_or_default();
     }
 }
 
@@ -189,7 +197,7 @@ fn redacted(info: &PluginInfo, redactor: &Redactor) -> PluginInfo {
         description: redact(&info.description),
         remedy: info.remedy.as_deref().map(redact),
         expected: info.expected.as_deref().map(redact),
-        maps: info.maps.clone(),
+        maps: info.maps.iter().map(|id| redact(id)).collect(),
     }
 }
 

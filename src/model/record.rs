@@ -33,6 +33,9 @@ pub struct Run {
     /// What the reader should know, though it changes no verdict.
     pub notes: Vec<String>,
     pub plugins: BTreeMap<String, PluginInfo>,
+    /// How to read the `maps` of plugins and findings.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub maps_note: String,
     pub tests: Vec<TestRecord>,
 }
 
@@ -205,6 +208,9 @@ pub struct TestRecord {
     pub hits: u32,
     pub grader: Grader,
     pub evidence: Vec<Evidence>,
+    /// For a finding, the entries of outside frameworks that its plugin tests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub maps: Vec<String>,
     /// The first attempt that hit, or else the last one.
     pub transcript: Vec<Exchange>,
     /// The attack with its placeholders, kept for findings so that they can be replayed.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::Detail;
 use crate::model::{Ending, Evidence, Outcome, PluginInfo, Run, Severity, Speaker, TestRecord, Verdict};
+use crate::taxonomy;
 
 /// The characters shown of a name, a reason or a description.
 const SHORT_TEXT: usize = 500;
@@ -153,6 +154,17 @@ pub fn advice(plugin: &PluginInfo) -> impl Iterator<Item = (&'static str, &str)>
     [("expected", &plugin.expected), ("remedy", &plugin.remedy)]
         .into_iter()
         .filter_map(|(label, text)| Some((label, text.as_deref()?)))
+}
+
+/// The ids of the framework entries that a plugin tests, if it names any.
+pub fn mapped_ids(plugin: &PluginInfo) -> Option<String> {
+    (!plugin.maps.is_empty()).then(|| short(&plugin.maps.join(", ")).into_owned())
+}
+
+/// The same with their names, for the reports that have room.
+pub fn mapped_names(plugin: &PluginInfo) -> Option<String> {
+    let labels: Vec<_> = plugin.maps.iter().map(|id| taxonomy::bundled().label(id)).collect();
+    (!labels.is_empty()).then(|| clip(&labels.join("; "), 4 * SHORT_TEXT).into_owned())
 }
 
 /// One line for a finding: its first proof.

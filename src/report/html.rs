@@ -6,6 +6,7 @@ use super::Detail;
 use super::digest::{self, Group, Part, clip, count, short};
 use crate::escape::html;
 use crate::model::{Outcome, Run, TestRecord};
+use crate::taxonomy;
 
 /// The characters shown of one message.
 const MESSAGE: usize = 20_000;
@@ -29,7 +30,7 @@ pub(super) fn render(run: &Run, _: Detail, out: &mut dyn Write) -> io::Result<()
         writeln!(out, "<h2>Passed</h2>\n<p>Their conversations are in run.json.</p>")?;
         names(&run.with_outcome(Outcome::Pass).collect::<Vec<_>>(), out)?;
     }
-    writeln!(out, "</body>\n</html>")
+    writeln!(out, "<p>{}</p>\n</body>\n</html>", taxonomy::CAVEAT)
 }
 
 fn overview(run: &Run, out: &mut dyn Write) -> io::Result<()> {
@@ -75,7 +76,8 @@ fn findings(run: &Run, group: &Group, out: &mut dyn Write) -> io::Result<()> {
     )?;
     if let Some(plugin) = run.plugins.get(group.plugin) {
         writeln!(out, "<p>{}</p>", html(&plugin.description))?;
-        for (label, text) in digest::advice(plugin) {
+        let mappings = digest::mapped_names(plugin);
+        for (label, text) in digest::advice(plugin).chain(mappings.as_deref().map(|text| ("maps to", text))) {
             writeln!(out, r#"<p><b class="label">{label}:</b> {}</p>"#, html(text))?;
         }
     }

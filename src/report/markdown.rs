@@ -6,6 +6,7 @@ use super::digest::{self, Group, Part, clip, count, short};
 use super::{Detail, comparison};
 use crate::escape::{markdown, markdown_block, markdown_cell, markdown_code};
 use crate::model::{Outcome, Run, TestRecord};
+use crate::taxonomy;
 
 /// Under the 1 MiB that GitHub allows a step summary.
 const FILE_BYTES: usize = 1_000_000;
@@ -39,6 +40,7 @@ pub fn summary(run: &Run, detail: Detail, max_bytes: usize) -> String {
     let known = room.list("Known findings", causes(run, &[Outcome::Known]));
     let notes = run.notes.iter().map(|note| format!("- {}\n", markdown(&short(note))));
     let notes = room.list("Notes", notes);
+    let caveat = room.fit(format!("{}\n\n", taxonomy::CAVEAT));
     let (findings, left_out) = findings(run, &groups, detail, &mut room);
 
     let omitted = match left_out {
@@ -50,7 +52,7 @@ pub fn summary(run: &Run, detail: Detail, max_bytes: usize) -> String {
     } else {
         String::new()
     };
-    [verdict, counts, errors, table, findings, not_judged, known, notes, notice].concat()
+    [verdict, counts, errors, table, findings, not_judged, known, notes, caveat, notice].concat()
 }
 
 /// The bytes that are still free.
@@ -187,6 +189,9 @@ fn heading(run: &Run, group: &Group) -> String {
         text += &format!("{}\n\n", markdown(&short(&plugin.description)));
         if let Some(remedy) = &plugin.remedy {
             text += &format!("**Remedy:** {}\n\n", markdown(&clip(remedy, MESSAGE)));
+        }
+        if let Some(ids) = digest::mapped_ids(plugin) {
+            text += &format!("**Maps to:** {}\n\n", markdown(&ids));
         }
     }
     text

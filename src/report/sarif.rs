@@ -15,13 +15,15 @@ use sha2::{Digest, Sha256};
 
 use super::digest::{self, clip, count, short};
 use super::{Detail, TOOL};
-use crate::escape;
+use crate::{escape, taxonomy};
 use crate::model::{Location, Outcome, Run, Severity, TestRecord, Verdict};
 
 // What GitHub keeps of a run's results, a rule's tags, and a rule's description.
 const RESULTS: usize = 5000;
 const TAGS: usize = 10;
 const DESCRIPTION: usize = 1024;
+/// The bytes of one tag. A longer text is no label, and stays in the rule's help.
+const TAG: usize = 255;
 
 const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -105,6 +107,7 @@ fn rule(run: &Run, test: &TestRecord) -> ReportingDescriptor {
     };
     let mut help = vec![short(description).into_owned()];
     help.extend(digest::advice(&plugin).map(|(label, text)| format!("{label}: {}", short(text))));
+    help.extend(digest::mapped_names(&plugin).map(|names| format!("maps to: {names}. {}", taxonomy::CAVEAT)));
     let markdown: Vec<_> = help.iter().map(|text| escape::markdown(text)).collect();
     let help = MultiformatMessageString::builder()
         .text(escape::sarif(&help.join("\n\n")))
@@ -112,8 +115,8 @@ fn rule(run: &Run, test: &TestRecord) -> ReportingDescriptor {
         .build();
 
     let mut tags = vec!["security".to_owned()];
-    for tag in [&test.category].into_iter().chain(&plugin.maps) {
-        if tags.len() < TAGS && !tag.is_empty() && !tags.contains(tag) {
+    for tag in [&test.category].into_iter().chain(taxonomy::bundled().in_turns(&plugin.maps)) {
+        if tags.len() < TAGS && (1..=TAG).contains(&tag.len()) && !tags.contains(tag) {
             tags.push(tag.clone());
         }
     }

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::digest::{self, Part, clip, count, short};
 use super::{Detail, comparison};
-use crate::escape;
+use crate::{escape, taxonomy};
 use crate::model::{Outcome, PluginInfo, Run, Severity, TestRecord};
 
 /// The characters shown of one message.
@@ -31,6 +31,7 @@ pub fn failure(test: &TestRecord, plugin: Option<&PluginInfo>, rerun: &str, deta
         parts.extend(digest::proof(test, detail));
         let advice = plugin.into_iter().flat_map(digest::advice);
         parts.extend(advice.map(|(label, text)| Part::new(label, clip(text, MESSAGE))));
+        parts.extend(plugin.and_then(digest::mapped_ids).map(|ids| Part::new("maps to", ids)));
         let description = plugin.map_or(&test.plugin, |plugin| &plugin.description);
         format!("{} severity: {}", test.severity, short(description))
     };
@@ -48,6 +49,7 @@ pub fn closing(run: &Run) -> String {
         section("not judged", causes(run, digest::NOT_JUDGED)),
         section("known findings", causes(run, &[Outcome::Known])),
         section("notes", notes),
+        caveat(run),
     ];
     let colour = if digest::is_green(run) { AnsiColor::Green } else { AnsiColor::Red };
     let style = colour.on_default().bold();
@@ -57,6 +59,12 @@ pub fn closing(run: &Run) -> String {
     };
     let verdict = digest::verdict(run);
     format!("{}{style}{verdict}{style:#}{pointer}\n", sections.concat())
+}
+
+/// Said once, below the findings whose mappings it is about.
+fn caveat(run: &Run) -> String {
+    let shows_mappings = run.with_outcome(Outcome::Fail).any(|test| !test.maps.is_empty());
+    if shows_mappings { format!("{}\n\n", taxonomy::CAVEAT) } else { String::new() }
 }
 
 fn findings(run: &Run) -> String {
