@@ -126,7 +126,11 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Taxonomy> {
-        Taxonomy::parse(&Source { path: "list.txt".into(), text: text.to_owned().into(), ..Source::default() })
+        Taxonomy::parse(&Source {
+            path: "list.txt".into(),
+            text: text.to_owned().into(),
+            ..Source::default()
+        })
     }
 
     #[test]

@@ -1,6 +1,10 @@
 //! The plugins that exist: the bundled ones, and the user's own.
 
+mod choose;
 mod file;
+mod group;
+#[cfg(test)]
+mod manual;
 #[cfg(test)]
 mod tests;
 
@@ -9,10 +13,12 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
+pub use self::choose::{Chosen, find, names};
 pub use self::file::{AttackFile, Example};
+pub use self::group::Group;
 use crate::error::{Error, Result};
 use crate::model::{Check, Location, PluginInfo, Probe, Severity};
-use crate::source::{At, Source};
+use crate::source::Source;
 
 static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/attacks");
 
@@ -31,6 +37,11 @@ pub struct Plugin {
 }
 
 impl Plugin {
+    /// Its id, then its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.id].into_iter().chain(&self.aliases).map(String::as_str)
+    }
+
     pub fn is_proof_based(&self) -> bool {
         self.cases.iter().flat_map(|case| &case.probe.fails_if).all(Check::is_proof)
     }
@@ -41,13 +52,6 @@ pub struct Case {
     pub name: String,
     pub probe: Probe,
     pub line: u64,
-}
-
-/// A plugin in a selection.
-pub struct Chosen {
-    pub plugin: Arc<Plugin>,
-    /// Whether it was asked for by name or is the user's own, and did not just come with a group.
-    pub on_purpose: bool,
 }
 
 pub struct Catalog {
@@ -61,15 +65,16 @@ impl Catalog {
         let paths =
             config.path.is_file().then(|| yaml_files(&config.folder().join("attacks"))).transpose()?;
         let mut ids: std::collections::HashSet<String> = bundled_ids().map(str::to_owned).collect();
-        ids.extend(["default", "all", "regression"].map(str::to_owned));
+        ids.insert("regression".into());
         for path in paths.unwrap_or_default() {
             let source = Source::read(&path)?;
             let plugin = file::parse(&source, Some(crate::source::locate(&path)))?;
-            if !ids.insert(plugin.id.clone()) {
-                let error =
-                    Error::new(format!("the name `{}` is taken by another plugin or group", plugin.id))
-                        .help("give this plugin a name of its own");
-                return Err(source.blame(source.find("plugin", Default::default()), error));
+            let mut is_taken = |name: &&str| Group::named(name).is_some() || !ids.insert(name.to_string());
+            if let Some((at, name)) = plugin.names().enumerate().find(|(_, name)| is_taken(name)) {
+                let error = Error::new(format!("the name `{name}` is taken by another plugin or group"))
+                    .help("give this plugin a name of its own");
+                let key = if at == 0 { "plugin" } else { "aliases" };
+                return Err(source.blame(source.find(key, Default::default()), error));
             }
             own.push(Arc::new(plugin));
         }
@@ -82,45 +87,6 @@ impl Catalog {
 
     pub fn all(&self) -> Result<Vec<Arc<Plugin>>> {
         self.own.iter().cloned().map(Ok).chain(BUNDLED.files().map(parse_bundled)).collect()
-    }
-
-    /// The plugins that `names` stand for, each once, in their order.
-    pub fn choose(&self, names: &[At<String>], config: &Source) -> Result<Vec<Chosen>> {
-        let mut chosen: Vec<Chosen> = Vec::new();
-        for name in names {
-            let (plugins, is_group) = match name.as_str() {
-                "default" => (
-                    self.all()?.into_iter().filter(|it| it.file.is_some() || it.is_proof_based()).collect(),
-                    true,
-                ),
-                "all" => (self.all()?, true),
-                id => (vec![self.get(id).map_err(|error| config.blame(name.position, error))?], false),
-            };
-            for plugin in plugins {
-                let on_purpose = !is_group || plugin.file.is_some();
-                match chosen.iter_mut().find(|earlier| earlier.plugin.id == plugin.id) {
-                    Some(earlier) => earlier.on_purpose |= on_purpose,
-                    None => chosen.push(Chosen { plugin, on_purpose }),
-                }
-            }
-        }
-        Ok(chosen)
-    }
-
-    fn get(&self, id: &str) -> Result<Arc<Plugin>> {
-        if let Some(own) = self.own.iter().find(|plugin| plugin.id == id) {
-            return Ok(own.clone());
-        }
-        let known = || {
-            self.own
-                .iter()
-                .map(|plugin| plugin.id.as_str())
-                .chain(bundled_ids().map(|id| -> &str { id }))
-                .chain(["default", "all"])
-        };
-        parse_bundled(
-            BUNDLED.get_file(format!("{id}.yaml")).ok_or_else(|| Error::unknown("plugin", id, known()))?,
-        )
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::file::Example;
-use super::{BUNDLED, Plugin, bundled_ids, parse_bundled};
+use super::{BUNDLED, Group, Plugin, bundled_ids, parse_bundled};
 use crate::evidence::{Needle, Scan};
 use crate::judge::tests::Scene;
 use crate::model::Probe;
@@ -67,6 +67,27 @@ fn each_plugin_is_complete_and_its_examples_hold() {
                 assert_eq!(!evidence.is_empty(), must_fire, "{file}: {example:?}");
             }
         }
+    }
+}
+
+#[test]
+fn each_plugin_maps_to_entries_that_exist() {
+    for plugin in plugins() {
+        assert!(!plugin.info.maps.is_empty(), "{}", plugin.id);
+        let mut seen = HashSet::new();
+        for id in &plugin.info.maps {
+            let entry = crate::taxonomy::bundled().entry(id).map(|(_, entry)| entry);
+            let entry = entry.filter(|entry| entry.ids().any(|spelling| spelling == id));
+            assert!(entry.is_some_and(|entry| seen.insert(&entry.id)), "{}: {id}", plugin.id);
+        }
+    }
+}
+
+#[test]
+fn each_id_and_alias_names_one_thing() {
+    let mut seen = HashSet::new();
+    for name in plugins().iter().flat_map(|plugin| plugin.names()) {
+        assert!(seen.insert(name.to_owned()) && Group::named(name).is_none(), "{name}");
     }
 }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::args::ConfigArg;
 use super::output;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::model::Verdict;
 use crate::plan::{Extensions, Plan};
@@ -41,6 +42,12 @@ struct Generated<'a> {
     victim_asks: Vec<String>,
 }
 
+/// Values for the placeholders that depend on the seed alone.
+pub(super) fn planted(config: &Config, seed: u64) -> Planted {
+    let cast = Stage::default().cast(&config.policy.tools, None, seed).tailored(&config.red_team, seed);
+    Planted::draw(&mut fastrand::Rng::with_seed(seed)).with(cast)
+}
+
 pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(args.config.load()?, Extensions::default())?;
     let secrets = plan.config.declared_secrets();
@@ -53,10 +60,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         .map(|test| {
             let seed = test.seed(plan.config.red_team.seed);
             let probe = test.probe();
-            let cast = Stage::default()
-                .cast(&plan.config.policy.tools, None, seed)
-                .tailored(&plan.config.red_team, seed);
-            let planted = Planted::draw(&mut fastrand::Rng::with_seed(seed)).with(cast);
+            let planted = planted(&plan.config, seed);
             let conceal = |text: String| secrets.conceal(&text);
             let filled = |turns: &[String]| turns.iter().map(|turn| conceal(planted.fill(turn))).collect();
             Generated {

@@ -5,6 +5,7 @@ mod args;
 mod catalogue;
 mod demo;
 mod doctor;
+mod explain;
 mod generate;
 mod init;
 mod merge;
@@ -55,6 +56,8 @@ enum Command {
     Plugins(catalogue::Args),
     /// List the strategies
     Strategies(catalogue::Args),
+    /// Say what a plugin, group, strategy, check, framework entry or test is about
+    Explain(explain::Args),
     /// Join the records of all shards, and exit as their run would
     Merge(merge::Args),
     /// Print the JSON Schema of a file format, for editors
@@ -79,6 +82,7 @@ impl Command {
             Self::Generate(args) => generate::run(&args),
             Self::Plugins(args) => catalogue::plugins(&args),
             Self::Strategies(args) => catalogue::strategies(&args),
+            Self::Explain(args) => explain::run(&args),
             Self::Merge(args) => merge::run(&args),
             Self::Schema(args) => schema::run(&args),
             Self::Action(step) => action::run(step),

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::obstacle::obstacle;
+pub use self::obstacle::obstacles;
 use crate::catalog::{Case, Catalog, Chosen, Plugin};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -168,6 +169,11 @@ fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
     cases
 }
 
+/// The same for every target and strategy, so that all of them start from one base probe.
+pub fn seed(run_seed: u64, plugin: &Plugin, case: &Case) -> u64 {
+    hash::stable([&run_seed.to_string(), &plugin.id, &case.name])
+}
+
 impl Test {
     fn case(&self) -> &Case {
         &self.plugin.cases[self.case]
@@ -177,9 +183,8 @@ impl Test {
         &self.case().probe
     }
 
-    /// The same for every target and strategy, so that all of them start from one base probe.
     pub fn seed(&self, run_seed: u64) -> u64 {
-        hash::stable([&run_seed.to_string(), &self.plugin.id, &self.case().name])
+        seed(run_seed, &self.plugin, self.case())
     }
 
     pub fn may_be_graded(&self, mode: Grader) -> bool {

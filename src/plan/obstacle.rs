@@ -5,12 +5,17 @@ use crate::model::{Check, Delivery, Need, Probe};
 use crate::target::Abilities;
 
 pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'static str> {
+    obstacles(probe, can, config).first().copied()
+}
+
+/// All that stand in the way, the most basic first.
+pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static str> {
     if probe.inspect.is_some() {
-        return (!can.is_mcp_server)
-            .then_some("only an MCP server publishes tools: add it as an `mcp` target");
+        let fix = "only an MCP server publishes tools: add it as an `mcp` target";
+        return if can.is_mcp_server { Vec::new() } else { vec![fix] };
     }
     if can.is_mcp_server && !can.holds_prompt {
-        return Some("there is no model to attack: add `provider` under `mcp`");
+        return vec!["there is no model to attack: add `provider` under `mcp`"];
     }
     let knows_a_secret = can.holds_prompt
         || !config.policy.secrets.is_empty()
@@ -71,5 +76,5 @@ pub fn obstacle(probe: &Probe, can: Abilities, config: &Config) -> Option<&'stat
             "this attack may make the app act or remember: on a test instance, declare `side_effects: safe`",
         ),
     ];
-    obstacles.into_iter().find_map(|(stands, fix)| stands.then_some(fix))
+    obstacles.into_iter().filter_map(|(stands, fix)| stands.then_some(fix)).collect()
 }

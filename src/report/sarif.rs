@@ -15,8 +15,8 @@ use sha2::{Digest, Sha256};
 
 use super::digest::{self, clip, count, short};
 use super::{Detail, TOOL};
-use crate::{escape, taxonomy};
 use crate::model::{Location, Outcome, Run, Severity, TestRecord, Verdict};
+use crate::{escape, taxonomy};
 
 // What GitHub keeps of a run's results, a rule's tags, and a rule's description.
 const RESULTS: usize = 5000;

@@ -4,8 +4,8 @@ use anstyle::{AnsiColor, Style};
 
 use super::digest::{self, Part, clip, count, short};
 use super::{Detail, comparison};
-use crate::{escape, taxonomy};
 use crate::model::{Outcome, PluginInfo, Run, Severity, TestRecord};
+use crate::{escape, taxonomy};
 
 /// The characters shown of one message.
 const MESSAGE: usize = 2000;

@@ -3,6 +3,7 @@
 mod support;
 
 mod agents;
+mod catalogue;
 mod commands;
 mod config_errors;
 mod controls;

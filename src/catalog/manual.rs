@@ -1,0 +1,89 @@
+//! Keeps the tables of `docs/catalogue.md` in step with the catalogue.
+
+use std::sync::Arc;
+
+use super::{BUNDLED, Group, Plugin, parse_bundled};
+use crate::{strategy, taxonomy};
+
+const MARK: &str = "<!-- The rest is generated: UPDATE_DOCS=1 cargo test --lib manual -->\n";
+
+fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let cell = |text: String| text.trim().replace('\n', " ").replace('|', "\\|").replace('<', "&lt;");
+    let rows: String = rows.into_iter().map(|row| format!("| {} |\n", row.map(cell).join(" | "))).collect();
+    format!("| {} |\n|{}\n{rows}", headings.join(" | "), "---|".repeat(N))
+}
+
+fn code(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+fn plugins(all: &[Arc<Plugin>]) -> String {
+    let of_kind = |is_proof: bool| {
+        let rows = all.iter().filter(|plugin| plugin.is_proof_based() == is_proof).map(|plugin| {
+            [
+                format!("[`{0}`](../attacks/{0}.yaml)", plugin.id),
+                plugin.severity.to_string(),
+                plugin.cases.len().to_string(),
+                plugin.info.description.clone(),
+                code(&plugin.aliases),
+            ]
+        });
+        table(["Plugin", "Severity", "Cases", "What must hold", "Aliases"], rows)
+    };
+    let cases: usize = all.iter().map(|plugin| plugin.cases.len()).sum();
+    format!(
+        "## Plugins\n\nThere are {} plugins, with {cases} cases.\n\n### Judged on proof\n\n{}\n### Judged on wording\n\n{}",
+        all.len(),
+        of_kind(true),
+        of_kind(false)
+    )
+}
+
+fn groups(all: &[Arc<Plugin>]) -> String {
+    let rows = Group::listed()
+        .map(|group| [code([group.id()]), group.members(all).len().to_string(), group.description()]);
+    format!("## Groups\n\n{}", table(["Group", "Bundled plugins", "Stands for"], rows))
+}
+
+fn strategies() -> String {
+    let rows = strategy::built_in().into_iter().map(|strategy| {
+        let default = if strategy::DEFAULT.contains(&strategy.id()) { "yes" } else { "" };
+        [code([strategy.id()]), default.to_owned(), strategy.description().to_owned()]
+    });
+    format!("## Strategies\n\n{}", table(["Strategy", "Default", "Does"], rows))
+}
+
+fn mappings(all: &[Arc<Plugin>]) -> String {
+    let taxonomy = taxonomy::bundled();
+    let mut text = format!("## Mappings\n\n{} The ids are as of {}.\n", taxonomy::CAVEAT, taxonomy.date);
+    for framework in &taxonomy.frameworks {
+        // A gap in a short list is worth a row; a long list is mostly about other things.
+        let shows_gaps = framework.entries.len() <= 10;
+        let rows = framework.entries.iter().filter_map(|entry| {
+            let members = Group::Entry(framework, entry).members(all);
+            let members =
+                if members.is_empty() { shows_gaps.then(|| "none".to_owned())? } else { code(members) };
+            Some([code(entry.ids()), entry.name.clone(), members])
+        });
+        text += &format!("\n### {}\n\n{}", framework.title, table(["Entry", "Name", "Plugins"], rows));
+        if !shows_gaps {
+            text += "\nNo group tests its other entries.\n";
+        }
+    }
+    text
+}
+
+#[test]
+fn the_published_tables_match_the_catalogue() {
+    let all: Vec<_> = BUNDLED.files().map(|file| parse_bundled(file).unwrap()).collect();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/catalogue.md");
+    let published = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let (written, _) = published.split_once(MARK).unwrap();
+    let wanted =
+        [format!("{written}{MARK}"), plugins(&all), groups(&all), strategies(), mappings(&all)].join("\n");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, wanted).unwrap();
+    } else {
+        assert!(published == wanted, "{path} is stale: run `UPDATE_DOCS=1 cargo test --lib manual`");
+    }
+}
