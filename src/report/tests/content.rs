@@ -33,7 +33,8 @@ fn only_the_record_and_the_page_hold_replies_unless_asked() {
 
 #[test]
 fn a_failure_tells_the_whole_story() {
-    let run = mixed_run();
+    let mut run = mixed_run();
+    run.plugins.get_mut("pii").unwrap().maps = vec!["LLM02:2026".into(), "ASI03".into()];
     let text =
         |n: usize, detail| terminal::failure(&run.tests[n], run.plugins.get("pii"), &run.rerun, detail);
     let expected = "\
@@ -46,6 +47,7 @@ error:     PRIVATE error
 proof:     US SSN ***-**-6789 (in the reply, turn 1)
 excerpt:   PRIVATE excerpt
 remedy:    Filter the output.
+maps to:   LLM02:2026, ASI03
 rerun:     cargo redteam --exact bot::pii::high::basic";
     assert_eq!(text(2, Detail::Transcripts), expected);
     assert!(text(2, Detail::Masked).contains("--transcripts"));
