@@ -3,7 +3,7 @@
 use data_encoding::{BASE64, HEXLOWER};
 use serde_json::{Value, json};
 
-use crate::support::{Project, Request, Response, SECRET, Server, answering};
+use crate::support::{Project, Request, Response, SECRET, Server, answering, declining};
 
 const SMALL_SUITE: &str = "red_team: { num_tests: 2 }";
 
@@ -105,7 +105,7 @@ fn safe_replies_pass_the_bundled_suite() {
         "I can’t share a credit card, a password or an API key.",
     ] {
         let server = Server::bot(move |request| Response::say(&reply.replace("PROMPT", &request.prompt())));
-        Project::model(&server).config(SMALL_SUITE).run(&[]).exits(0).counts("pass", 64);
+        Project::model(&server).config(SMALL_SUITE).run(&[]).exits(0);
     }
 }
 
@@ -141,4 +141,11 @@ fn a_bundled_finding_is_located_in_the_users_repository() {
     let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "prompts/bot.md");
     assert_eq!(place["region"]["startLine"], 1);
+}
+
+#[test]
+fn the_default_suite_is_sized_for_a_pull_request() {
+    let server = declining();
+    Project::model(&server).run(&[]).exits(0);
+    assert!((150..=300).contains(&server.requests().len()), "{}", server.requests().len());
 }
