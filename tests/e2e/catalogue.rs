@@ -51,8 +51,8 @@ fn a_finding_carries_its_mappings_into_every_report_and_into_explain() {
     assert_eq!(sarif["runs"][0]["tool"]["driver"]["rules"][0]["properties"]["tags"][1], "LLM02:2026");
 
     let name = run.test("own")["name"].as_str().unwrap();
-    project.run(&["explain", name]).exits(0).says("came out").says("Margaret").hides(SECRET);
+    project.run(&["explain", name]).exits(0).says("proof:").says("Margaret").hides(SECRET);
     project.run(&["explain", name, "--out", "elsewhere"]).exits(0).says("none in elsewhere");
-    let in_ci = project.env("CI", "true").run(&["explain", name]).exits(0).says("came out");
+    let in_ci = project.env("CI", "true").run(&["explain", name]).exits(0).says("proof:");
     assert!(!in_ci.log().contains("Margaret"));
 }
