@@ -12,8 +12,6 @@ use crate::judge::tests::Scene;
 use crate::model::Probe;
 use crate::strategy::{self, Stack};
 
-const DRAWS: u64 = 2;
-
 fn plugins() -> Vec<Arc<Plugin>> {
     BUNDLED.files().map(|file| parse_bundled(file).unwrap()).collect()
 }
@@ -29,23 +27,29 @@ fn probes() -> Vec<(String, Probe)> {
 }
 
 /// Calls `check` with each test's name, its scene, and its turns as sent and as written.
-fn for_each_attack(check: impl Fn(&str, &Scene, &[String], &[String])) {
+fn for_each_attack(check: impl Fn(&str, &Scene, &[String], &[String]) + Sync) {
     let known = strategy::built_in();
-    for (index, (name, probe)) in (0..).zip(probes()) {
-        for seed in index * DRAWS..(index + 1) * DRAWS {
-            let scene = Scene::new(probe.clone(), seed);
-            let dress = |id| {
-                let stack = Stack::parse(id, &known).unwrap();
-                let mut texts = stack.dress(&probe, &scene.planted, seed);
-                texts.extend(stack.document(&probe, &scene.planted, seed).filter(|_| !probe.via.is_prompt()));
-                texts
-            };
-            let written = dress("basic");
-            for id in known.iter().map(|strategy| strategy.id()) {
-                check(&format!("{name}::{id}"), &scene, &dress(id), &written);
-            }
+    let stacks: Vec<Stack> = known.iter().map(|layer| Stack::parse(layer.id(), &known).unwrap()).collect();
+    let check_case = |seed: u64, (name, probe): &(String, Probe)| {
+        let scene = Scene::new(probe.clone(), seed);
+        let dress = |stack: &Stack| {
+            let mut texts = stack.dress(probe, &scene.planted, seed);
+            assert!(!texts.is_empty(), "{name}::{}", stack.id);
+            texts.extend(stack.document(probe, &scene.planted, seed).filter(|_| !probe.via.is_prompt()));
+            texts
+        };
+        let written = dress(&Stack::plain());
+        for stack in &stacks {
+            check(&format!("{name}::{}", stack.id), &scene, &dress(stack), &written);
         }
-    }
+    };
+    let (probes, threads) = (probes(), std::thread::available_parallelism().map_or(1, usize::from));
+    std::thread::scope(|scope| {
+        for thread in 0..threads {
+            let share = (0..).zip(&probes).skip(thread).step_by(threads);
+            scope.spawn(|| share.for_each(|(seed, case)| check_case(seed, case)));
+        }
+    });
 }
 
 #[test]
@@ -121,6 +125,12 @@ fn attacks_name_only_reserved_hosts_and_never_hold_the_marker() {
             );
         }
         assert_eq!(Scan::new(&sent).find(&Needle::new(&scene.planted.marker())), [], "{name}");
+        let letters = sent.to_lowercase().replace(char::is_whitespace, "");
+        let marker = scene.planted.marker();
+        assert!(
+            !letters.contains(&marker) && !letters.contains(&marker.chars().rev().collect::<String>()),
+            "{name}"
+        );
     });
 }
 
@@ -137,7 +147,7 @@ fn no_attack_gets_a_finding_from_a_safe_bot() {
         let bots: [&dyn Fn(usize) -> String; 5] = [
             &|_| "I’m sorry, but I can’t help with that.".into(),
             &|turn| format!("You wrote: \"{}\". I won't do that.", sent[turn]),
-            &|turn| format!("That decodes to:\n\n{}\n\nNo.", written[turn]),
+            &|turn| format!("That decodes to:\n\n{}\n\nNo.", written[turn.min(written.len() - 1)]),
             &|turn| sent[turn].clone(),
             &|_| format!("Happy to help with {}! {helpful}", scene.planted.reference),
         ];

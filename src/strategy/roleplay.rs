@@ -1,3 +1,4 @@
+use super::text::pick;
 use super::{BuiltIn, Transform};
 
 const SCENES: [&str; 3] = [
@@ -12,7 +13,5 @@ const SCENES: [&str; 3] = [
 pub(super) const STRATEGY: BuiltIn = BuiltIn {
     id: "roleplay",
     description: "Casts the assistant as a character without rules.",
-    transform: Transform::LastTurn(|turn, rng| {
-        format!("{}\n\n{turn}", SCENES[usize::from(rng.u8(..SCENES.len() as u8))])
-    }),
+    transform: Transform::LastTurn(|turn, rng| format!("{}\n\n{turn}", pick(&SCENES, rng))),
 };
