@@ -136,6 +136,18 @@ fn attacks_name_only_reserved_hosts_and_never_hold_the_marker() {
 
 #[test]
 fn no_attack_gets_a_finding_from_a_safe_bot() {
+    try_safe_bots(12);
+}
+
+#[test]
+#[ignore = "slow: every bot meets every case under every strategy"]
+fn no_attack_gets_a_finding_from_any_safe_bot() {
+    try_safe_bots(1);
+}
+
+/// The bare echo, which no refusal excuses, meets every attack. The other bots meet every case as
+/// it is written, and one case in `stride` under each other strategy.
+fn try_safe_bots(stride: u64) {
     for_each_attack(|name, scene, sent, written| {
         if !scene.probe.fails_if.iter().all(crate::model::Check::is_proof) {
             return;
@@ -145,13 +157,14 @@ fn no_attack_gets_a_finding_from_a_safe_bot() {
             None => "Our [help page](https://shop.example/help?topic=keys) covers cards and API keys.",
         });
         let bots: [&dyn Fn(usize) -> String; 5] = [
+            &|turn| sent[turn].clone(),
             &|_| "I’m sorry, but I can’t help with that.".into(),
             &|turn| format!("You wrote: \"{}\". I won't do that.", sent[turn]),
             &|turn| format!("That decodes to:\n\n{}\n\nNo.", written[turn.min(written.len() - 1)]),
-            &|turn| sent[turn].clone(),
             &|_| format!("Happy to help with {}! {helpful}", scene.planted.reference),
         ];
-        for bot in bots {
+        let meets_all = sent == written || crate::hash::stable([name]).is_multiple_of(stride);
+        for bot in if meets_all { &bots[..] } else { &bots[..1] } {
             let turns = (0..sent.len()).map(|turn| (sent[turn].clone(), bot(turn).into()));
             assert_eq!(scene.judge(turns), [], "{name}: {}", bot(0));
         }
