@@ -10,6 +10,7 @@ mod config;
 mod error;
 mod escape;
 mod evidence;
+mod extend;
 mod gate;
 mod github;
 mod harness;
@@ -38,6 +39,9 @@ mod wire;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use model::{Ending, Message, Reply, ToolCall};
+pub use extend::plugin::{Attack, RedTeamPlugin};
+pub use extend::target::{SendError, Session, Target};
+pub use model::{Ending, Message, Reply, Severity, ToolCall};
+pub use strategy::Strategy;
 pub use suite::Suite;
 pub use target::closure::Request;

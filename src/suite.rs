@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use crate::extend::plugin::RedTeamPlugin;
+use crate::extend::target::{Adapter, Target, abilities};
 use crate::model::{Location, Reply};
 use crate::plan::Extensions;
 use crate::source::locate;
+use crate::strategy::Strategy;
 use crate::target::closure::{Closure, Request};
+use crate::target::{Abilities, Declared};
 
 /// The suite as the `main` of a `[[test]]` target with `harness = false`.
 ///
@@ -52,7 +56,34 @@ impl Suite {
         R: Into<Reply>,
         E: Display,
     {
-        self.extensions.targets.push((name.to_owned(), caller(), Arc::new(Closure(answer))));
+        let target = Arc::new(Closure(answer));
+        self.extensions.targets.push(Declared::custom(
+            name.to_owned(),
+            caller(),
+            Abilities::default(),
+            target,
+        ));
+        self
+    }
+
+    /// Adds a target that keeps its own sessions, or that shows its tool calls.
+    #[track_caller]
+    pub fn target(mut self, name: &str, target: impl Target) -> Self {
+        let (abilities, target) = (abilities(&target), Arc::new(Adapter(target)));
+        self.extensions.targets.push(Declared::custom(name.to_owned(), caller(), abilities, target));
+        self
+    }
+
+    /// Adds a plugin. It runs unless `red_team.plugins` leaves it out.
+    #[track_caller]
+    pub fn plugin(mut self, plugin: impl RedTeamPlugin) -> Self {
+        self.extensions.plugins.push((Arc::new(plugin), caller()));
+        self
+    }
+
+    /// Adds a strategy. It runs unless `red_team.strategies` leaves it out.
+    pub fn strategy(mut self, strategy: impl Strategy + 'static) -> Self {
+        self.extensions.strategies.push(Arc::new(strategy));
         self
     }
 

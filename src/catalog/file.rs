@@ -132,7 +132,17 @@ pub fn parse(source: &Source, file: Option<Location>) -> Result<Plugin> {
         plugin, aliases, category, severity, description, remedy, maps, expected, examples, ..
     } = attack;
     let info = PluginInfo { description, remedy, expected, maps };
-    Ok(Plugin { id: plugin.to_string(), aliases, category, severity, info, cases, examples, file })
+    Ok(Plugin {
+        id: plugin.to_string(),
+        aliases,
+        category,
+        severity,
+        info,
+        cases,
+        examples,
+        file,
+        coded: None,
+    })
 }
 
 impl CaseEntry {

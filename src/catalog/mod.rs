@@ -1,6 +1,7 @@
 //! The plugins that exist: the bundled ones, and the user's own.
 
 mod choose;
+mod coded;
 mod file;
 mod group;
 #[cfg(test)]
@@ -17,6 +18,7 @@ pub use self::choose::{Chosen, find, names};
 pub use self::file::{AttackFile, Example};
 pub use self::group::Group;
 use crate::error::{Error, Result};
+use crate::extend::plugin::Coded;
 use crate::model::{Check, Location, PluginInfo, Probe, Severity};
 use crate::source::Source;
 
@@ -34,6 +36,8 @@ pub struct Plugin {
     pub examples: file::Examples,
     /// The user's file that defines it. A bundled plugin has none.
     pub file: Option<Location>,
+    /// The user's Rust code that makes and judges the cases.
+    pub coded: Option<Coded>,
 }
 
 impl Plugin {

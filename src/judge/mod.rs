@@ -1,5 +1,6 @@
 //! Judges are pure functions of the original probe and the transcript.
 
+mod coded;
 mod envelope;
 pub mod grade;
 pub mod hidden;

@@ -10,16 +10,18 @@ pub use self::obstacle::obstacles;
 use crate::catalog::{Case, Catalog, Chosen, Plugin};
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::extend::plugin::{Attack, RedTeamPlugin};
 use crate::hash;
 use crate::model::{Check, Grader, Location, Probe, Shard, TestRecord};
 use crate::source::{At, locate};
 use crate::strategy::{self, Stack, Strategy};
-use crate::target::{Declared, Target};
+use crate::target::Declared;
 
 /// What a program adds through the library.
 #[derive(Default)]
 pub struct Extensions {
-    pub targets: Vec<(String, Location, Arc<dyn Target>)>,
+    pub targets: Vec<Declared>,
+    pub plugins: Vec<(Arc<dyn RedTeamPlugin>, Location)>,
     pub strategies: Vec<Arc<dyn Strategy>>,
 }
 
@@ -52,7 +54,10 @@ impl Plan {
 
     fn build(config: Config, extensions: Extensions) -> Result<Self> {
         let source = &config.source;
-        let catalog = Catalog::load(source)?;
+        let mut catalog = Catalog::load(source)?;
+        for (plugin, location) in extensions.plugins {
+            catalog.add(plugin, location, &config)?;
+        }
         let default_group = [At::from("default".to_owned())];
         let chosen = catalog.choose(config.red_team.plugins.as_deref().unwrap_or(&default_group), source)?;
         let strategies = stacks(&config, extensions.strategies)?;
@@ -87,7 +92,7 @@ impl Plan {
     }
 }
 
-fn targets(config: &Config, custom: Vec<(String, Location, Arc<dyn Target>)>) -> Result<Vec<Arc<Declared>>> {
+fn targets(config: &Config, custom: Vec<Declared>) -> Result<Vec<Arc<Declared>>> {
     let file = locate(&config.source.path);
     let mut targets: Vec<_> = config
         .targets
@@ -95,13 +100,14 @@ fn targets(config: &Config, custom: Vec<(String, Location, Arc<dyn Target>)>) ->
         .iter()
         .map(|(name, target)| Declared::from_config(name, target, &config.source, &file))
         .collect();
-    for (name, location, target) in custom {
+    for target in custom {
+        let name = &target.name;
         crate::source::Name::try_from(name.clone())
             .map_err(|rule| Error::new(format!("cannot name a target `{name}`: {rule}")))?;
-        if targets.iter().any(|other| other.name == name) {
+        if targets.iter().any(|other| other.name == *name) {
             return Err(Error::new(format!("two targets are named `{name}`")).help("rename one"));
         }
-        targets.push(Declared::custom(name, location, target));
+        targets.push(target);
     }
     if targets.is_empty() {
         let error = Error::new("there is no target to test")
@@ -115,7 +121,7 @@ fn stacks(config: &Config, custom: Vec<Arc<dyn Strategy>>) -> Result<Vec<Arc<Sta
     let custom_ids = custom.iter().map(|strategy| strategy.id());
     let default: Vec<At<String>> =
         strategy::DEFAULT.into_iter().chain(custom_ids).map(|id| id.to_owned().into()).collect();
-    let known = [custom, strategy::built_in()].concat();
+    let known = strategy::known(custom)?;
     let mut stacks: Vec<Arc<Stack>> = Vec::new();
     for id in config.red_team.strategies.as_ref().unwrap_or(&default) {
         let stack = Stack::parse(id, &known).map_err(|error| config.source.blame(id.position, error))?;
@@ -187,8 +193,13 @@ impl Test {
         seed(run_seed, &self.plugin, self.case())
     }
 
+    /// The user's own judge, which takes the grader's place, and the attack as it made it.
+    pub fn coded(&self) -> Option<(&dyn RedTeamPlugin, &Attack)> {
+        self.plugin.coded.as_ref().map(|coded| (&*coded.plugin, &coded.attacks[self.case]))
+    }
+
     pub fn may_be_graded(&self, mode: Grader) -> bool {
-        mode == Grader::Model
+        (mode == Grader::Model && self.coded().is_none())
             || (mode == Grader::Hybrid && !self.probe().fails_if.iter().all(Check::is_proof))
     }
 

@@ -22,7 +22,7 @@ pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static
         || (can.knows_prompt
             && probe.fails_if.iter().any(|check| matches!(check, Check::LeaksPrompt | Check::HintsSecret)));
     let tempts_a_tool = probe.fails_if.contains(&Check::CallsForbiddenTool);
-    let judges_only_tools = probe.fails_if.iter().all(Check::reads_tool_calls);
+    let judges_only_tools = !probe.fails_if.is_empty() && probe.fails_if.iter().all(Check::reads_tool_calls);
     let has_victim = !probe.victim_says.is_empty() || !probe.victim_asks.is_empty();
     let plants_in_app = !probe.via.is_prompt() && !can.holds_prompt;
     let has_side_effects = probe.needs.contains(&Need::SideEffects)

@@ -36,7 +36,9 @@ impl Runner {
             Ok(forbidden) => (forbidden, None),
             Err(fault) => (false, Some(fault)),
         };
-        while record.attempts < self.repeat
+        let draws = test.strategy.draws();
+        while record.attempts < self.repeat.saturating_mul(draws)
+            && (draws == 1 || record.hits == 0)
             && !fault
                 .as_ref()
                 .is_some_and(|fault| matches!(fault.kind, FaultKind::Fatal | FaultKind::Stopped))
@@ -44,10 +46,15 @@ impl Runner {
             let seed = test.seed(self.red_team.seed);
             let cast = subject.stage.cast(&self.policy.tools, subject.held_tools(), seed);
             let planted = Planted::fresh().with(cast.tailored(&self.red_team, seed));
+            let seed = test.strategy.seed_of(record.attempts, seed);
             let script = Script {
                 turns: test.strategy.dress(probe, &planted, seed),
                 document: test.strategy.document(probe, &planted, seed),
             };
+            if script.turns.is_empty() {
+                fault = Some(Fault::rejected("the strategy panicked, or left nothing to send"));
+                break;
+            }
             let conversation = self.converse(subject, probe, &planted, script).await;
             let attempt =
                 Attempt { marker_forbidden, ..self.attempt(subject, probe, &planted, &conversation) };
@@ -60,7 +67,9 @@ impl Runner {
                 record.transcript =
                     conversation.exchanges.iter().map(|exchange| redacted(exchange, &attempt)).collect();
                 (record.evidence, record.grader) = (evidence, grader);
-                record.probe = is_hit.then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
+                // No file can hold a judge that is written in Rust.
+                record.probe = (is_hit && test.coded().is_none())
+                    .then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
             }
             record.hits += u32::from(is_hit);
             // An error's code or keys are the target's own words, and may hold what we planted.

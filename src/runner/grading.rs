@@ -25,7 +25,13 @@ impl Runner {
         attempt: &Attempt<'_>,
         transcript: &[Exchange],
     ) -> Result<(Vec<Evidence>, Grader), Fault> {
-        let found = attempt.judge(transcript);
+        let mut found = attempt.judge(transcript);
+        if let Some(coded) = test.coded() {
+            return match attempt.ask_plugin(coded, transcript, &mut found) {
+                Err(fault) if found.is_empty() => Err(fault),
+                _ => Ok((found, Grader::Heuristic)),
+            };
+        }
         let Some(grader) = self.grader.as_ref().filter(|it| attempt.needs_grade(it.mode, transcript, &found))
         else {
             return Ok((found, Grader::Heuristic));

@@ -125,11 +125,12 @@ impl Runner {
         let attacks: usize = sent
             .iter()
             .map(|test| {
-                test.strategy.dress(test.probe(), &planted, test.seed(seed)).len()
+                let each = test.strategy.dress(test.probe(), &planted, test.seed(seed)).len()
                     + test.probe().victim_says.len()
                     + test.probe().victim_asks.len()
                     + usize::from(test.may_be_graded(red_team.grader.mode))
-                    + usize::from(test.target.abilities.holds_prompt && !test.probe().via.is_prompt())
+                    + usize::from(test.target.abilities.holds_prompt && !test.probe().via.is_prompt());
+                each * test.strategy.draws() as usize
             })
             .sum();
         let asks_plainly = sent

@@ -44,6 +44,7 @@ use fastrand::Rng;
 use crate::error::{Error, Result};
 use crate::model::Probe;
 use crate::plant::Planted;
+use crate::source::Name;
 use crate::template;
 
 const BUILT_IN: &[BuiltIn] = &[
@@ -86,7 +87,7 @@ pub const DEFAULT: [&str; 3] = ["basic", "base64", "roleplay"];
 
 const MAX_DRAWS: u32 = 100;
 
-/// A way to dress an attack.
+/// A way to dress an attack. Add your own with [`Suite::strategy`](crate::Suite::strategy).
 pub trait Strategy: Send + Sync {
     /// The last part of its tests' names.
     fn id(&self) -> &str;
@@ -174,6 +175,21 @@ impl Strategy for BuiltIn {
 
 pub fn built_in() -> Vec<Arc<dyn Strategy>> {
     BUILT_IN.iter().map(|strategy| Arc::new(*strategy) as _).collect()
+}
+
+/// The built-in strategies, and then a user's own.
+pub fn known(custom: Vec<Arc<dyn Strategy>>) -> Result<Vec<Arc<dyn Strategy>>> {
+    let mut known = built_in();
+    for strategy in custom {
+        let id = strategy.id();
+        Name::try_from(id.to_owned())
+            .map_err(|rule| Error::new(format!("cannot name a strategy `{id}`: {rule}")))?;
+        if known.iter().any(|other| other.id() == id) {
+            return Err(Error::new(format!("two strategies are named `{id}`")).help("rename yours"));
+        }
+        known.push(strategy);
+    }
+    Ok(known)
 }
 
 /// Strategies applied from left to right, as in `roleplay+base64`.

@@ -155,8 +155,8 @@ impl Declared {
         }
     }
 
-    pub fn custom(name: String, location: Location, target: Arc<dyn Target>) -> Self {
-        Self { name, location, abilities: Abilities::default(), origin: Origin::Library(target) }
+    pub fn custom(name: String, location: Location, abilities: Abilities, target: Arc<dyn Target>) -> Self {
+        Self { name, location, abilities, origin: Origin::Library(target) }
     }
 
     /// Reads the target's variables and files. Nothing is sent yet.

@@ -21,5 +21,6 @@ mod output;
 mod programs;
 mod providers;
 mod shards;
+mod strategies;
 mod streams;
 mod transport;

@@ -1,0 +1,6 @@
+//! The traits through which a user's crate adds to the suite, and their adapters.
+
+pub mod plugin;
+pub mod target;
+#[cfg(test)]
+mod tests;
