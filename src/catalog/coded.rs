@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Case, Catalog, Plugin};
+use super::{Case, Catalog, Group, Plugin, find};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::extend::plugin::{Attack, Coded, RedTeamPlugin};
@@ -13,7 +13,7 @@ impl Catalog {
     pub fn add(&mut self, plugin: Arc<dyn RedTeamPlugin>, location: Location, config: &Config) -> Result<()> {
         let coded = Coded::new(plugin.clone(), config.red_team.num_tests.get(), config.red_team.seed)?;
         let id = plugin.id().to_owned();
-        if id == "regression" || self.choose(&[id.clone().into()], &config.source).is_ok() {
+        if id == "regression" || Group::named(&id).is_some() || find(&id, &self.all()?).is_some() {
             return Err(Error::new(format!("the name `{id}` is taken by another plugin or group"))
                 .help(format!("give the plugin at {}:{} an `id` of its own", location.file, location.line)));
         }
