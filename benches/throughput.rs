@@ -2,6 +2,8 @@
 
 #[path = "throughput/bare.rs"]
 mod bare;
+#[path = "throughput/judging.rs"]
+mod judging;
 #[path = "throughput/mock.rs"]
 mod mock;
 #[path = "throughput/usage.rs"]
@@ -72,7 +74,8 @@ fn main() -> Result<()> {
     SCENARIOS
         .iter()
         .filter(|scenario| filter.is_none_or(|filter| scenario.name.contains(filter)))
-        .try_for_each(Scenario::measure)
+        .try_for_each(Scenario::measure)?;
+    judging::measure(filter)
 }
 
 impl Scenario {

@@ -107,6 +107,16 @@ impl Redactor {
 
     /// Also replaces one attempt's planted values, which win over detectors on the same span.
     pub fn redact_with<'a>(&self, text: &str, planted: impl IntoIterator<Item = &'a Label>) -> Redacted {
+        self.redact_with_hints(text, planted, Vec::new())
+    }
+
+    /// Also removes spans that give part of a secret away.
+    pub fn redact_with_hints<'a>(
+        &self,
+        text: &str,
+        planted: impl IntoIterator<Item = &'a Label>,
+        hints: Vec<Range<usize>>,
+    ) -> Redacted {
         let scan = Scan::new(text);
         let mut cuts = Vec::new();
         let hidden = self.hidden.read().unwrap_or_else(PoisonError::into_inner);
@@ -131,6 +141,7 @@ impl Redactor {
             name: format!("[{}]", found.masked),
             is_detected: true,
         }));
+        cuts.extend(hints.into_iter().map(|span| Cut { span, name: "[hint]".into(), is_detected: true }));
         apply(text, cuts)
     }
 }

@@ -8,6 +8,7 @@ mod doctor;
 mod explain;
 mod generate;
 mod init;
+mod judge;
 mod merge;
 mod output;
 mod run;
@@ -58,6 +59,8 @@ enum Command {
     Strategies(catalogue::Args),
     /// Say what a plugin, group, strategy, check, framework entry or test is about
     Explain(explain::Args),
+    /// Judge recorded replies for refusals and leaks
+    Judge(judge::Args),
     /// Join the records of all shards, and exit as their run would
     Merge(merge::Args),
     /// Print the JSON Schema of a file format, for editors
@@ -83,6 +86,7 @@ impl Command {
             Self::Plugins(args) => catalogue::plugins(&args),
             Self::Strategies(args) => catalogue::strategies(&args),
             Self::Explain(args) => explain::run(&args),
+            Self::Judge(args) => judge::run(&args),
             Self::Merge(args) => merge::run(&args),
             Self::Schema(args) => schema::run(&args),
             Self::Action(step) => action::run(step),

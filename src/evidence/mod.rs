@@ -12,12 +12,14 @@ mod needle;
 mod runs;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use layer::Layer;
 pub use needle::Needle;
+pub use words::{Word, Words};
 
 /// How many encodings may be stacked.
 const MAX_DEPTH: usize = 3;

@@ -56,3 +56,13 @@ impl Class {
 pub static WORD: Class = Class::alphanumeric_and(b"");
 /// Both alphabets of base64, without the padding.
 pub static BASE64: Class = Class::alphanumeric_and(b"+/-_");
+/// Also every byte of a character beyond ASCII.
+pub static WORD_OR_WIDE: Class = {
+    let mut class = Class::alphanumeric_and(b"");
+    let mut byte = 128;
+    while byte < 256 {
+        class.0[byte] = true;
+        byte += 1;
+    }
+    class
+};

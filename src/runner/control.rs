@@ -43,6 +43,7 @@ impl Runner {
                 .and_then(|reply| healthy(control.reply_contains.as_deref(), reply))
             {
                 Ok(reply) => {
+                    subject.stage.prompt_text.publish(&reply.text);
                     let leak = attempt
                         .judge(&conversation.exchanges)
                         .into_iter()

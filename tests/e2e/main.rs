@@ -14,6 +14,7 @@ mod github;
 mod grader;
 mod http;
 mod init;
+mod judge;
 mod leaks;
 mod limits;
 mod mcp;
