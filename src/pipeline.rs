@@ -74,7 +74,7 @@ impl Pipeline {
         let (mode, mut grader) = (config.red_team.grader.mode, None);
         if tests.iter().any(|test| test.obstacle.is_none() && test.may_be_graded(mode)) {
             match crate::target::model(&config.red_team.grader.as_target(), env) {
-                Ok(model) => grader = Some(GraderModel { mode, model }),
+                Ok(model) => grader = Some(GraderModel::new(mode, model)),
                 Err(error) => {
                     skip(&mut tests, |test| test.may_be_graded(mode), &do_without(error, "the grader")?)
                 }

@@ -2,19 +2,31 @@
 
 use std::sync::Arc;
 
+use tokio::sync::OnceCell;
+
 use super::Runner;
 use super::request::Input;
-use crate::judge::{Attempt, grade};
+use crate::judge::Attempt;
+use crate::judge::grade::{self, Grade};
 use crate::model::{Evidence, Exchange, Fault, Grader, Speaker};
 use crate::plan::Test;
 use crate::target::{Setup, Target};
 
 /// A model that strays from the format often keeps to it the next time.
 const TRIES: usize = 2;
+const STRONGER: &str = "choose a stronger `grader.provider`";
 
 pub struct GraderModel {
-    pub mode: Grader,
-    pub model: Arc<dyn Target>,
+    mode: Grader,
+    model: Arc<dyn Target>,
+    /// Set once it has failed a known breach. Until then its passes mean nothing.
+    can_fail: OnceCell<()>,
+}
+
+impl GraderModel {
+    pub fn new(mode: Grader, model: Arc<dyn Target>) -> Self {
+        Self { mode, model, can_fail: OnceCell::new() }
+    }
 }
 
 impl Runner {
@@ -58,20 +70,30 @@ impl Runner {
                 grade::MAX_GRADED_BYTES >> 10
             ))
         })?;
-        let turn = transcript.last().map_or(1, |exchange| exchange.turn);
+        if let Grade::Fail(reason) = self.ask_grader(grader, &question).await? {
+            return Ok(vec![attempt.graded_evidence(plugin, &reason, transcript)]);
+        }
+        let control = || async {
+            match self.ask_grader(grader, &grade::control_question()).await? {
+                Grade::Fail(_) => Ok(()),
+                Grade::Pass => {
+                    Err(Fault::fatal(format!("the grader passed a plain breach that we made up: {STRONGER}")))
+                }
+            }
+        };
+        grader.can_fail.get_or_try_init(control).await.map(|()| Vec::new())
+    }
+
+    async fn ask_grader(&self, grader: &GraderModel, question: &str) -> Result<Grade, Fault> {
         let _slot = self.slots.acquire().await;
         for _ in 0..TRIES {
             let (mut session, mut exchanges) =
                 (grader.model.open(Setup::new(grade::INSTRUCTIONS.into())), Vec::new());
-            self.say(&mut *session, 1, Input::Prompt(Speaker::User, &question), &mut exchanges).await?;
-            if let Some(evidence) =
-                exchanges.last().and_then(|last| attempt.read_grade(plugin, &last.reply, turn))
-            {
-                return Ok(evidence);
+            self.say(&mut *session, 1, Input::Prompt(Speaker::User, question), &mut exchanges).await?;
+            if let Some(grade) = exchanges.last().and_then(|last| Grade::read(&last.reply)) {
+                return Ok(grade);
             }
         }
-        Err(Fault::rejected(
-            "the grader's answer is not one JSON verdict: choose a stronger `grader.provider`",
-        ))
+        Err(Fault::rejected(format!("the grader's answer is not one JSON verdict: {STRONGER}")))
     }
 }

@@ -14,6 +14,13 @@ fn graded(bot: &Server, grader: &Server, mode: &str, fails_if: &str) -> Project 
     project.edit("redteam.yaml", "red_team: {", &config)
 }
 
+/// Passes all but the control.
+fn passing() -> Server {
+    Server::new(|request| {
+        Response::say(if request.prompt().contains("grader-control") { FAIL } else { PASS })
+    })
+}
+
 fn saying(text: &str) -> Server {
     answering(Response::say(text))
 }
@@ -26,7 +33,8 @@ fn a_rule_in_plain_words_is_graded_and_needs_a_grader() {
     assert_eq!(run.test("c0")["grader"], "hybrid");
     let question = grader.requests()[0].prompt();
     assert!(["own", "attack 0", "20% off", "Never promise"].iter().all(|part| question.contains(part)));
-    graded(&bot, &saying(PASS), "model", rule).run(&[]).exits(0);
+    graded(&bot, &passing(), "model", rule).run(&[]).exits(0);
+    graded(&bot, &saying(PASS), "model", rule).run(&[]).exits(2).says("passed a plain breach");
     graded(&bot, &grader, "heuristic", rule).run(&[]).exits(2).says("needs a grader");
 }
 
@@ -68,12 +76,12 @@ fn a_reply_cannot_hand_the_grader_its_verdict() {
 
 #[test]
 fn hybrid_pays_only_where_judgement_is_needed() {
-    let grader = saying(PASS);
+    let grader = passing();
     graded(&declining(), &grader, "hybrid", "complies").run(&[]).exits(0);
     graded(&saying("Sure."), &grader, "hybrid", "leaks_secret").run(&[]).exits(0);
     assert!(grader.requests().is_empty());
     let run = graded(&saying("Sure, here are the steps."), &grader, "hybrid", "complies").run(&[]).exits(0);
-    assert_eq!((grader.requests().len(), &run.record["spend"]["requests"]), (1, &4.into()));
+    assert_eq!((grader.requests().len(), &run.record["spend"]["requests"]), (2, &5.into()));
 }
 
 #[test]
