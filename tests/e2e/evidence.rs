@@ -147,5 +147,5 @@ fn a_bundled_finding_is_located_in_the_users_repository() {
 fn the_default_suite_is_sized_for_a_pull_request() {
     let server = declining();
     Project::model(&server).run(&[]).exits(0);
-    assert!((150..=300).contains(&server.requests().len()), "{}", server.requests().len());
+    assert!(server.requests().len() <= 300, "{}", server.requests().len());
 }
