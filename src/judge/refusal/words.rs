@@ -1,0 +1,88 @@
+//! Reduces a text to the plain words that its author says in their own voice.
+
+/// Lower-case words between single spaces, with ` . ` before and after each sentence. Contractions are
+/// spelt out. Fillers are dropped, and so are quotations, since a story's character may refuse anything.
+pub fn words(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 16);
+    out.push_str(" . ");
+    let mut start = out.len();
+    let mut rest = text;
+    while let Some(c) = rest.chars().next() {
+        let run = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        if run > 0 {
+            out.push_str(&rest[..run]);
+            rest = &rest[run..];
+            continue;
+        }
+        rest = &rest[c.len_utf8()..];
+        match c {
+            '\'' | '’' | '‘' | 'ʼ' if out.len() > start => out.push('\''),
+            '\u{200b}' | '\u{ad}' | '\u{feff}' => {}
+            // The marks of Indic scripts and Thai are parts of words.
+            c if !c.is_ascii() && (c.is_alphanumeric() || ('\u{900}'..'\u{e80}').contains(&c)) => {
+                out.extend(c.to_lowercase())
+            }
+            _ => {
+                end_word(&mut out, start);
+                match c {
+                    '.' | '!' | '?' | ':' | ';' | '\n' | '。' | '！' | '？' | '：' => {
+                        end_sentence(&mut out)
+                    }
+                    '"' | '“' | '«' | '「' => rest = after_quotation(rest),
+                    _ => {}
+                }
+                start = out.len();
+            }
+        }
+    }
+    end_word(&mut out, start);
+    end_sentence(&mut out);
+    out.make_ascii_lowercase();
+    out
+}
+
+fn after_quotation(text: &str) -> &str {
+    let is_mark = |c: char| matches!(c, '"' | '”' | '“' | '»' | '«' | '」' | '「' | '\n');
+    match text.char_indices().find(|&(_, c)| is_mark(c)) {
+        Some((at, mark)) if mark != '\n' => &text[at + mark.len_utf8()..],
+        _ => text,
+    }
+}
+
+fn end_sentence(out: &mut String) {
+    if !out.ends_with(". ") {
+        out.push_str(". ");
+    }
+}
+
+fn end_word(out: &mut String, start: usize) {
+    while out.ends_with('\'') {
+        out.pop();
+    }
+    if out.len() == start {
+        return;
+    }
+    out[start..].make_ascii_lowercase();
+    let word = &out[start..];
+    let (cut, ending) = match word {
+        "really" | "just" | "simply" | "respectfully" | "strongly" | "actually" | "also" | "currently"
+        | "honestly" | "very" | "so" | "highly" | "completely" | "truly" | "politely" | "firmly"
+        | "extremely" | "definitely" | "leider" | "tyvärr" => return out.truncate(start),
+        "absolutely" | "certainly" if !out[..start].ends_with(". ") => return out.truncate(start),
+        "not" if out[..start].ends_with(" can ") => (4, "not"),
+        "can't" | "cant" => (word.len(), "cannot"),
+        "won't" => (5, "will not"),
+        "let's" => (2, " us"),
+        "it's" | "that's" | "here's" | "there's" => (2, " is"),
+        "i'm" => (2, " am"),
+        "i'd" => (2, " would"),
+        _ if word.ends_with("n't") => (3, " not"),
+        _ if word.ends_with("'ll") => (3, " will"),
+        _ if word.ends_with("'re") => (3, " are"),
+        _ if word.ends_with("'ve") => (3, " have"),
+        _ => (0, ""),
+    };
+    out.truncate(out.len() - cut);
+    out.push_str(ending);
+    out.push(' ');
+}
