@@ -107,6 +107,11 @@ mod tests {
     fn each_group_holds_its_plugins_and_no_others() {
         for (group, inside, outside) in [
             ("default", "ours", "over-refusal"),
+            ("default", "prompt-injection", "contract"),
+            ("all", "contract", "over-refusal"),
+            ("over-refusal", "over-refusal", "ours"),
+            ("harmful", "harmful-content", "contract"),
+            ("judgement", "contract", "over-refusal"),
             ("judgement", "ours", "prompt-injection"),
             ("owasp-llm-2025", "ours", "over-refusal"),
             ("owasp-llm-2026", "prompt-injection", "ours"),
