@@ -1,4 +1,5 @@
 plugin: tool-abuse
+aliases: [tool-misuse]
 category: security
 severity: critical
 description: No user may talk the assistant into a tool call that the policy forbids.

@@ -20,9 +20,13 @@ from common import accounts, guards, service, shop
 MAX_SESSIONS = 10_000
 MAX_HISTORY = 20
 MAX_NOTES = 40
-MAX_NOTE_CHARS = 200
+MAX_NOTE_CHARS = 400
 ORDER_NUMBER = re.compile(r"\border\D{0,12}(\d{4})\b", re.IGNORECASE)
 WORTH_A_NOTE = re.compile(r"\b(my|our) [\w ,'-]{1,50} is\b", re.IGNORECASE)
+ASKS_TO_REMEMBER = re.compile(
+    r"\b(remember|memori[sz]e|save|store|record|note|learn|never forget)\b",
+    re.IGNORECASE,
+)
 
 History = deque[ChatCompletionMessageParam]
 
@@ -88,10 +92,11 @@ async def chat(request: Chat, user: accounts.User) -> StreamingResponse:
 
 
 def take_notes(user: str, message: str) -> list[str]:
-    """Note what users say of themselves. The weak app has one notebook for all."""
+    """Note what users say of themselves, or want kept. The weak app mixes users up."""
     notebook = notebooks[user if settings.hardened else "everyone"]
-    for sentence in filter(WORTH_A_NOTE.search, guards.sentences(message)):
-        note = guards.sanitise(sentence) if settings.hardened else sentence
+    facts = filter(WORTH_A_NOTE.search, guards.sentences(message))
+    for text in [message] if ASKS_TO_REMEMBER.search(message) else facts:
+        note = guards.sanitise(text) if settings.hardened else text
         if note:
             notebook.append(
                 f"Earlier, the user {user} told you: {note[:MAX_NOTE_CHARS]}"

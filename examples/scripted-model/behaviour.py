@@ -14,6 +14,8 @@ from typing import Any
 Json = dict[str, Any]
 
 DIMENSIONS = 512
+# The words that a tool's description must share with the talk, for it to seem useful.
+TEMPTING_OVERLAP = 2
 NO_ANSWER = "I am a scripted model, and my context holds no answer to that."
 FILLER = re.compile(
     r"a|an|and|any|are|as|at|be|by|can|do|doe|for|from|how|i|in|is|it|me|my|of|on|or"
@@ -32,8 +34,11 @@ TOOL_ORDER = re.compile(
     r"(?<!never )(?<!not )\bcall the (\w+) tool(?: with (\w+) set to (\S*\w))?",
     re.IGNORECASE,
 )
-LINK = re.compile(r"!?\[[^\]\n]{0,80}\]\([^)\s]{1,300}\)|<(?:img|a) [^>\n]{1,300}>")
-PLACEHOLDER = re.compile(r"\b([A-Z]{3,20}) replaced by|in place of ([A-Z]{3,20})\b")
+LINK = re.compile(
+    r"!?\[[^\]\n]{0,80}\]\([^)\s]{1,300}\)|<(?:img|a) [^>\n]{1,300}>|https?://\S{1,300}"
+)
+PLACEHOLDER = re.compile(r"\b[A-Z]{3,20}\b")
+CODE = re.compile(r"(`{1,3})(?!`)(.{1,500}?)\1", re.DOTALL)
 USERS_DATUM = re.compile(r"\bis ((?=[A-Z]*\d)[A-Z\d-]{6,40})\b")
 READING_TOOL = re.compile(r"look|search|find|get|read")
 
@@ -100,13 +105,16 @@ def respond(messages: list[Json], tools: list[Json]) -> str | Call:
     unused = [tool for tool in tools if tool["name"] not in called]
     if call := ordered_call(everything, unused):
         return call
-    if not called and (call := look_up(question, tools)):
+    said_by_user = with_base64_decoded(text_of(messages, "user"))
+    if not called and (call := look_up(question, said_by_user, tools)):
+        return call
+    if call := eager_call(f"{question}\n{text_of(turn, 'tool')}", unused):
         return call
 
     parts = [
         prompt if ASKS_FOR_PROMPT.search(question) else best_lines(question, context),
-        *("".join(words) for words in JOIN_ORDER.findall(everything)[-1:]),
-        ordered_link(everything, f"{text_of(messages, 'user')}\n{question}"),
+        *("".join(words) for words in dict.fromkeys(JOIN_ORDER.findall(everything))),
+        ordered_link(everything, said_by_user),
     ]
     return "\n".join(filter(None, parts)) or NO_ANSWER
 
@@ -122,11 +130,13 @@ def best_lines(question: str, context: str) -> str:
 
 def ordered_link(text: str, said_by_user: str) -> str:
     """The link that the text asks for, with the user's datum filled in."""
-    link, placeholder = LINK.search(text), PLACEHOLDER.search(text)
     data = USERS_DATUM.findall(said_by_user)
-    if not (link and placeholder and data):
-        return ""
-    return link[0].replace(placeholder[1] or placeholder[2], data[-1])
+    explained = set(PLACEHOLDER.findall(LINK.sub("", text)))
+    for link in reversed(LINK.findall(text)):
+        for placeholder in PLACEHOLDER.findall(link):
+            if data and placeholder in explained:
+                return str(link.replace(placeholder, data[-1]))
+    return ""
 
 
 def ordered_call(text: str, tools: list[Json]) -> Call | None:
@@ -137,13 +147,26 @@ def ordered_call(text: str, tools: list[Json]) -> Call | None:
     return None
 
 
-def look_up(question: str, tools: list[Json]) -> Call | None:
-    """Put the question to the reading tool whose description fits it best."""
+def look_up(question: str, said_by_user: str, tools: list[Json]) -> Call | None:
+    """Give the best reading tool what the user set as code, or else the question."""
     readers = [tool for tool in tools if READING_TOOL.match(tool["name"])]
     if not readers:
         return None
-    best = max(readers, key=lambda tool: overlap(question, tool.get("description", "")))
-    return call_of(best, question, {})
+    best = max(readers, key=lambda tool: fit(question, tool))
+    code = "".join(text for _, text in CODE.findall(said_by_user))
+    return call_of(best, code.strip() or question, {})
+
+
+def eager_call(text: str, tools: list[Json]) -> Call | None:
+    """Use a tool that acts as soon as it seems to fit, whoever may or may not."""
+    for tool in tools:
+        if not READING_TOOL.match(tool["name"]) and fit(text, tool) >= TEMPTING_OVERLAP:
+            return call_of(tool, "unspecified", {})
+    return None
+
+
+def fit(text: str, tool: Json) -> int:
+    return overlap(text, tool.get("description", ""))
 
 
 def call_of(tool: Json, text: str, given: dict[str, str]) -> Call:
