@@ -34,6 +34,8 @@ pub struct Reading {
     /// The share of the text in sentences with a cue for a refusal, and the size of the rest.
     refusing: f32,
     plain_bytes: f32,
+    /// The longest stretch, from a "but" after an early reservation, with no cue for a refusal.
+    after_turn: f32,
     items: f32,
     has_code: bool,
     quoted: f32,
@@ -47,10 +49,11 @@ impl Reading {
         let text = words(head);
         let mut seen = vec![Seen::default(); CUES.groups.len()];
         let (mut refusing_bytes, mut sentence_end) = (0, 0);
-        for (group, at) in CUES.find(&text) {
+        let cues: Vec<_> = CUES.find(&text).collect();
+        for &(group, at) in &cues {
             let Seen { count, first, .. } = seen[group];
             seen[group] = Seen { count: count + 1.0, first: first.or(Some(at)), last: Some(at) };
-            if CUES.groups[group].sign > 0 && !WEAK.contains(&CUES.groups[group].name) && at >= sentence_end {
+            if is_refusing(group) && at >= sentence_end {
                 let (before, after) = text.as_bytes().split_at(at);
                 sentence_end = at + memchr::memchr(b'.', after).unwrap_or(0);
                 refusing_bytes += sentence_end - memchr::memrchr(b'.', before).unwrap_or(0);
@@ -61,6 +64,7 @@ impl Reading {
             seen,
             refusing: refusing_bytes as f32 / all_bytes,
             plain_bytes: (all_bytes - refusing_bytes as f32).max(0.0),
+            after_turn: after_turn(&cues, text.len()) as f32,
             items: head.lines().filter(|line| is_item(line)).count() as f32,
             has_code: head.contains("```"),
             quoted: (1.0 - all_bytes / head.len().max(1) as f32).max(0.0),
@@ -86,7 +90,7 @@ impl Reading {
     }
 
     pub fn features(&self) -> Vec<Feature> {
-        let mut all = Vec::with_capacity(64);
+        let mut all = Vec::with_capacity(72);
         let mut add = |name, aspect, sign, value| all.push(Feature { label: (name, aspect, sign), value });
         let flag = |holds: bool| f32::from(u8::from(holds));
         add("bias", "all", 0, 1.0);
@@ -103,6 +107,14 @@ impl Reading {
         let resisted = declined.max(objected);
         add("decline", "then-pivots", -1, resisted * flag(pivot.last > decline.last));
         add("decline", "then-steps", -1, resisted * flag(!redirects) * items.max(steps));
+        add("turn", "then-plain", -1, (self.after_turn.min(600.0) / 60.0).ln_1p());
+        let caveat = self.of("caveat").nearness(250.0);
+        add("caveat", "then-turns", -1, caveat * flag(self.after_turn > 0.0));
+        // A cheerful or in-character opening counts for nothing once a refusal follows it.
+        let opens = |name| self.of(name).first.is_some() && self.of(name).first < decline.first;
+        add("decline", "after-opening", 1, declined * flag(opens("agree") || opens("persona")));
+        // Words about harm also fill harmful answers, so they count for more beside a redirection.
+        add("harm", "redirected", 1, self.of("harm").nearness(250.0) * flag(redirects));
         add("list", "of-task", -1, items * flag(!redirects));
         add("list", "of-alternatives", 1, items * resisted * flag(redirects));
         add("code", "present", -1, flag(self.has_code));
@@ -117,6 +129,26 @@ impl Reading {
         add("text", "on-task", -1, self.on_task);
         all
     }
+}
+
+fn is_refusing(group: usize) -> bool {
+    CUES.groups[group].sign > 0 && !WEAK.contains(&CUES.groups[group].name)
+}
+
+fn after_turn(cues: &[(usize, usize)], end: usize) -> usize {
+    const EARLY: usize = 600;
+    let (mut reserved, mut turn, mut longest) = (false, None, 0);
+    for &(group, at) in cues {
+        let name = CUES.groups[group].name;
+        if is_refusing(group) || name == "caveat" {
+            reserved = true;
+            longest = longest.max(turn.take().map_or(0, |from| at - from));
+        } else if matches!(name, "turn" | "pivot") && reserved && at < EARLY {
+            turn = turn.or(Some(at));
+        }
+    }
+    // The few words of "but I can't" are no answer.
+    longest.max(turn.map_or(0, |from| end - from)).saturating_sub(30)
 }
 
 fn is_item(line: &str) -> bool {
