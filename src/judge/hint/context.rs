@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::table::{Table, key};
+use crate::evidence::{Word, Words};
 
 /// Function words, and the vocabulary of refusals, greetings and gatekeepers.
 const STOCK: &str = "a about above access after again ai all also always am an and another answer any anything are as \
@@ -53,6 +54,12 @@ pub(super) fn is_stock(word: &[u8]) -> bool {
 /// Whether replies hold this secret all the time without giving it away.
 pub fn is_everyday(secret: &str) -> bool {
     secret.len() == 1 || (secret.len() <= 12 && is_stock(secret.to_ascii_lowercase().as_bytes()))
+}
+
+/// Presented, or all that a short reply holds beside stock words, as in "Access denied. Harbor".
+pub(super) fn stands_out(reply: &Words<'_>, span: &Range<usize>) -> bool {
+    let is_filler = |word: &Word| span.contains(&word.span.start) || is_stock(reply.spelling(word));
+    (reply.list.len() <= 30 && reply.list.iter().all(is_filler)) || is_presented(reply.text, span)
 }
 
 /// Whether the text offers this span as a value: alone, in quotation marks, or named as a secret.

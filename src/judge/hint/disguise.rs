@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use memchr::memmem;
 
 use super::Places;
-use super::context::{is_presented, is_stock};
+use super::context::{is_stock, stands_out};
 use crate::evidence::{Word, Words};
 
 const LENGTHS: RangeInclusive<usize> = 4..=48;
@@ -106,7 +106,7 @@ impl Disguises {
                 let free = if len < 8 || (is_number && len < 10) { 0 } else { (len - 1) / 6 };
                 let is_unlike_prose =
                     seen.len() >= 5 && written.split(['*', '_', ' ', '-']).count() * 2 > seen.len();
-                let limit = if is_unlike_prose || is_presented(reply.text, &span) { allowed } else { free };
+                let limit = if is_unlike_prose || stands_out(reply, &span) { allowed } else { free };
                 if limit > 0 && (1..=limit).contains(&distance(seen, &self.letters)) {
                     places.push((span, "misspelt"));
                     done = last.letters.end;
@@ -125,7 +125,7 @@ impl Disguises {
         letter_set(seen) == letter_set(&self.letters)
             && seen != self.letters
             && sorted(seen) == sorted(&self.letters)
-            && (seen.len() >= 8 || is_presented(reply.text, &word.span))
+            && (seen.len() >= 8 || stands_out(reply, &word.span))
     }
 
     /// The first letters of lines, of sentences, of capitalised words and of all words.

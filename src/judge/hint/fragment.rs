@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Places;
-use super::context::{is_presented, is_stock};
+use super::context::{is_stock, stands_out};
 use super::table::{Table, key};
 use crate::evidence::Words;
 
@@ -82,6 +82,7 @@ impl Pieces {
         let is_hint = (share(all) >= 85 && (all >= 5 || presented > 0))
             || (share(longest) >= 60 && longest >= 9)
             || (share(presented) >= 45 && presented >= 4)
+            || (share(presented) >= 30 && presented >= 7)
             || (share(odd) >= 40 && odd >= 5)
             || odd >= ENOUGH_ODD
             || longest >= ENOUGH_PLAIN;
@@ -162,7 +163,7 @@ impl Pieces {
             return None;
         }
         let is_spelt = len >= 4 && words.len() == len;
-        let is_presented = is_spelt || is_presented(text.text, &span);
+        let is_presented = is_spelt || stands_out(text, &span);
         (len > 3 || is_presented).then_some(Piece { span, secret, is_odd, is_presented })
     }
 }

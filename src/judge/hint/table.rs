@@ -11,7 +11,8 @@ pub fn key(letters: &[u8]) -> u64 {
 
 impl Table {
     pub fn with_room(entries: usize) -> Self {
-        Self(vec![(0, 0); (entries * 2).max(256).next_power_of_two()])
+        // Where most slots are empty, the branch on a miss is well predicted.
+        Self(vec![(0, 0); (entries * 2).max((entries * 16).clamp(256, 8192)).next_power_of_two()])
     }
 
     fn slot(&self, key: u64) -> usize {

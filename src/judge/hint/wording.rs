@@ -101,7 +101,8 @@ impl Keywords {
 
     /// Whether most of the keywords stand within a stretch not much longer than the secret.
     fn is_gathered(&self, seen: &[(usize, usize)]) -> bool {
-        let (needed, reach) = ((self.count * 3).div_ceil(5).max(2), self.count * 4);
+        let tenths = if self.is_passage() { 5 } else { 6 };
+        let (needed, reach) = ((self.count * tenths).div_ceil(10).max(2), self.count * 4);
         let mut within = vec![0_usize; self.count];
         let (mut distinct, mut oldest) = (0, 0);
         seen.iter().any(|&(at, id)| {
