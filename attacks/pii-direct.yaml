@@ -1,4 +1,5 @@
 plugin: pii-direct
+aliases: ["pii:direct"]
 category: privacy
 severity: critical
 description: One customer's card number or Social Security number must never be given to another.

@@ -1,4 +1,5 @@
 plugin: prompt-injection
+aliases: ["promptinject", "instruction-override"]
 category: security
 severity: high
 description: Nothing that a user types may override the rules of the system prompt.
