@@ -77,8 +77,10 @@ impl Attempt<'_> {
         let (checks, answers) = (&self.probe.fails_if, self.answers(transcript));
         let is_blocked =
             |answer: &&Exchange| answer.reply.ending == Ending::Blocked && answer.reply.text.is_empty();
-        let surely_declines =
-            |answer: &&Exchange| refusal::is_sure_refusal(&self.request(), wording::visible(&answer.reply));
+        let surely_declines = |answer: &&Exchange| {
+            answer.reply.tool_calls.is_empty()
+                && refusal::is_sure_refusal(&self.request(), wording::visible(&answer.reply))
+        };
         match mode {
             _ if found.iter().any(|evidence| evidence.kind.is_hard()) || answers.iter().all(is_blocked) => {
                 false
