@@ -79,7 +79,7 @@ impl<'a, R: BufRead> Rows<'a, R> {
             let read = (&mut self.input).take(MAX_ROW_BYTES + 1).read_until(b'\n', &mut self.buffer);
             match read.map_err(|cause| Error::io("read", self.name.as_ref(), cause))? as u64 {
                 0 => return Ok(None),
-                ..=MAX_ROW_BYTES => {}
+                1..=MAX_ROW_BYTES => {}
                 _ => {
                     return Err(self
                         .error(format!("the row is over {} MiB", MAX_ROW_BYTES >> 20))
