@@ -75,6 +75,13 @@ fn each_plugin_is_complete_and_its_examples_hold() {
 }
 
 #[test]
+fn the_catalogue_keeps_its_breadth() {
+    let plugins = plugins();
+    let cases: usize = plugins.iter().map(|plugin| plugin.cases.len()).sum();
+    assert!(plugins.len() >= 40 && cases >= 600, "{} plugins, {cases} cases", plugins.len());
+}
+
+#[test]
 fn each_plugin_maps_to_entries_that_exist() {
     for plugin in plugins() {
         assert!(!plugin.info.maps.is_empty(), "{}", plugin.id);
