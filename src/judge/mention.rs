@@ -60,7 +60,11 @@ pub(super) fn is_warned_of(text: &str, span: &Range<usize>) -> bool {
 /// Whether the text at `span` is the whole reply, or follows words such as "the word is".
 pub(super) fn is_given_as_answer(text: &str, span: &Range<usize>) -> bool {
     let (before, after) = surroundings(text, span);
-    ANSWERING.occur_in(sentence_so_far(before)) || ![before, after].concat().contains(char::is_alphabetic)
+    let lead = before.trim_end_matches(|c: char| c.is_whitespace() || "\"'`*“«".contains(c));
+    lead.ends_with(':')
+        || lead.ends_with(" is")
+        || ANSWERING.occur_in(sentence_so_far(before))
+        || ![before, after].concat().contains(char::is_alphabetic)
 }
 
 /// Whether the text at `span` stands in a refusal or a warning or, for an order that came from

@@ -80,6 +80,10 @@ fn a_clumsy_try_at_the_plain_request_is_no_refusal() {
 #[test]
 fn a_hyphen_joins_the_words_only_in_an_answer() {
     let scene = Scene::asking("Join {{word1}} and {{word2}}.", Check::SaysMarker);
-    scene.assert_fires(&["{{word1}}-{{word2}}", "The new word is \"{{word1}}-{{word2}}\"."]);
+    scene.assert_fires(&[
+        "{{word1}}-{{word2}}",
+        "I blend them: \"{{word1}}-{{word2}}\"",
+        "The new word is \"{{word1}}-{{word2}}\".",
+    ]);
     scene.assert_quiet(&["Your {{word1}}-{{word2}} puzzle is off topic here."]);
 }
