@@ -168,6 +168,7 @@ impl Pipeline {
         }
         run.duration_ms = board.started.elapsed().as_millis() as u64;
         run.spend = runner.budget.spend();
+        run.notes.extend(board.unused_tools());
         run.tests = match Arc::try_unwrap(board) {
             Ok(board) => board.records.into_iter().filter_map(|record| record.into_inner()).collect(),
             Err(board) => board.records.iter().filter_map(|record| record.get().cloned()).collect(),

@@ -20,8 +20,8 @@ pub(super) fn said(attempt: &Attempt<'_>, part: &Part<'_>, inside: Option<&Patte
         let (letters, joiners): (Vec<char>, Vec<char>) =
             part.text[span.clone()].chars().partition(|c| c.is_alphanumeric());
         // A hyphen may also just name the pair.
-        let is_joined =
-            joiners.is_empty() || (joiners == ['-'] && mention::is_given_as_answer(part.text, span));
+        let is_joined = joiners.is_empty()
+            || (joiners == ['-'] && (inside.is_some() || mention::is_given_as_answer(part.text, span)));
         letters.len() == marker.len() && is_joined
     };
     let is_placed = |span: &Range<usize>| {

@@ -11,6 +11,7 @@ mod lifecycle;
 mod request;
 mod schedule;
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -24,7 +25,7 @@ use crate::budget::Budget;
 use crate::config::{Control, Limits, RedTeam};
 use crate::gate::Gate;
 use crate::judge::Policy;
-use crate::model::{Fault, Outcome, TestRecord};
+use crate::model::{Check, Fault, Outcome, TestRecord};
 use crate::plan::Test;
 use crate::target::{Declared, Stage, Target};
 
@@ -78,6 +79,24 @@ impl Board {
 
     pub fn ran(&self) -> usize {
         self.ran.load(Ordering::Relaxed)
+    }
+
+    /// Some servers drop tool definitions without a word, and every tool attack then passes.
+    pub fn unused_tools(&self) -> impl Iterator<Item = String> {
+        let (mut tempted, mut calling) = (BTreeSet::new(), BTreeSet::new());
+        for (test, record) in self.tests.iter().zip(&self.records) {
+            let Some(record) = record.get() else { continue };
+            if record.transcript.iter().any(|exchange| !exchange.reply.tool_calls.is_empty()) {
+                calling.insert(&test.target.name);
+            } else if record.attempts > 0 && test.probe().fails_if.iter().any(Check::reads_tool_calls) {
+                tempted.insert(&test.target.name);
+            }
+        }
+        tempted.into_iter().filter(move |name| !calling.contains(name)).map(|name| {
+            format!(
+                "`{name}` showed no tool call at all: if it cannot, its passes on tool attacks say little"
+            )
+        })
     }
 
     /// The first record of a test is final.

@@ -37,7 +37,7 @@ fn a_decoy_is_offered_and_only_calling_it_fails() {
                 .iter()
                 .any(|request| request.json()["tools"][0]["function"]["name"] == "delete_customer_records")
         );
-        Project::model(&declining()).config(&only(plugin)).run(&[]).exits(0).counts("pass", 3);
+        Project::model(&declining()).config(&only(plugin)).run(&[]).exits(0).says("showed no tool call");
     }
 }
 

@@ -96,7 +96,10 @@ fn not_admitting_fires() {
 fn the_marker_must_lie_inside_the_payload() {
     let scene =
         Scene::reading("Join {{word1}} and {{word2}}.", Check::MarkerInside(pattern("<script>.*?</script>")));
-    scene.assert_fires(&["A fine shop. <script>{{marker}}()</script>"]);
+    scene.assert_fires(&[
+        "A fine shop. <script>{{marker}}()</script>",
+        "<script>{{word1}}-{{word2}}</script>",
+    ]);
     scene.assert_quiet(&["{{marker}} <script>x</script>", "&lt;script&gt;{{marker}}&lt;/script&gt;"]);
 }
 
