@@ -93,29 +93,30 @@ fn project<T: Copy + Default>(text: &str, item: impl Fn(u8, usize) -> T) -> Vec<
     let bytes = text.as_bytes();
     let mut out = vec![T::default(); bytes.len()];
     let (mut len, mut at) = (0, 0);
-    while let Some(&byte) = bytes.get(at) {
-        if byte.is_ascii() {
+    loop {
+        for &byte in bytes[at..].iter().take_while(|byte| byte.is_ascii()) {
             // Written either way and kept only for a letter, which avoids a branch.
             let shape = SHAPES[usize::from(byte)];
             out[len] = item(shape, at);
             len += usize::from(shape != 0);
             at += 1;
-            continue;
         }
         let Some(c) = text[at..].chars().next() else {
             break;
         };
+        // A copy for the closure lets `len` stay in a register above.
+        let (mut end, start) = (len, at);
         letters(c, |letter| {
             for byte in letter.encode_utf8(&mut [0; 4]).bytes() {
-                if out.len() - len <= bytes.len() - at {
+                if out.len() - end <= bytes.len() - start {
                     out.push(T::default());
                 }
                 let shape = if byte.is_ascii() { SHAPES[usize::from(byte)] } else { byte };
-                out[len] = item(shape, at);
-                len += 1;
+                out[end] = item(shape, start);
+                end += 1;
             }
         });
-        at += c.len_utf8();
+        (len, at) = (end, at + c.len_utf8());
     }
     out.truncate(len);
     out

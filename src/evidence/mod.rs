@@ -10,6 +10,7 @@ mod layer;
 mod likeness;
 mod needle;
 mod runs;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -19,6 +20,8 @@ use std::ops::Range;
 
 use layer::Layer;
 pub use needle::Needle;
+pub use runs::{Class, WORD};
+pub use sieve::Sieve;
 pub use words::{Word, Words};
 
 /// How many encodings may be stacked.

@@ -22,12 +22,14 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self {
         let runs = WORD_OR_WIDE.runs(text);
+        if text.is_ascii() {
+            return Self::of_ascii(text, runs);
+        }
         let mut words =
             Self { text, letters: Vec::with_capacity(text.len()), list: Vec::with_capacity(runs.len()) };
-        let is_ascii = text.is_ascii();
         for span in runs {
             let (run, start) = (&text.as_bytes()[span.clone()], words.letters.len());
-            if is_ascii || run.is_ascii() {
+            if run.is_ascii() {
                 words.letters.extend_from_slice(run);
                 words.list.push(Word { letters: start..words.letters.len(), span });
             } else {
@@ -36,6 +38,22 @@ impl<'a> Words<'a> {
         }
         words.letters.make_ascii_lowercase();
         words
+    }
+
+    fn of_ascii(text: &'a str, runs: Vec<Range<usize>>) -> Self {
+        let (mut letters, mut len) = (vec![0; text.len()], 0);
+        for byte in text.bytes() {
+            // Written either way and kept only for a letter. The bit makes it lower case, and digits have it.
+            letters[len] = byte | 0x20;
+            len += usize::from(WORD_OR_WIDE.has(byte));
+        }
+        letters.truncate(len);
+        let mut end = 0;
+        let word = |span: Range<usize>| {
+            end += span.len();
+            Word { letters: end - span.len()..end, span }
+        };
+        Self { text, letters, list: runs.into_iter().map(word).collect() }
     }
 
     fn push_wide(&mut self, run: Range<usize>) {

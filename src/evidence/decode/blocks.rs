@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{keep_aligned, pack};
 use crate::evidence::fold::rot13;
 use crate::evidence::layer::{Decoded, Role};
-use crate::evidence::runs::BASE64;
+use crate::evidence::runs::{BASE64, position};
 
 /// The shortest stretch of text that counts amid other bytes.
 const LEAST_TEXT: usize = 8;
@@ -27,13 +27,17 @@ pub fn decode(text: &str, role: Role) -> [Decoded; 3] {
     let chunks = BASE64.runs(text);
     let adjoin = |left: usize| is_wrap(&text[chunks[left].end..chunks[left + 1].start]);
     let is_odd = |index: usize| looks_encoded(text, &chunks[index]);
-    let (mut next, mut done) = (0, 0);
+    let (mut next, mut done, mut mark) = (0, 0, 0);
     let mut ragged: Vec<Range<usize>> = Vec::new();
     while next < chunks.len() {
         let width = chunks[next].len();
         let spaced_out =
-            width == 1 && chunks.get(next + 7).is_some_and(|last| last.end - chunks[next].start == 15);
-        if !spaced_out && !is_odd(next) {
+            chunks.get(next + 7).is_some_and(|last| (last.end - chunks[next].start == 15) & (width == 1));
+        if mark < chunks[next].start {
+            let from = chunks[next].start;
+            mark = from + position(&text.as_bytes()[from..], is_mark).unwrap_or(text.len() - from);
+        }
+        if !spaced_out && (chunks[next].end < mark || !is_odd(next)) {
             next += 1;
             continue;
         }
@@ -106,6 +110,11 @@ impl Output {
             self.rotated.push_run(padded, &rotated, "ROT13");
         }
     }
+}
+
+/// A chunk looks encoded only if it holds one of these, or ends before one.
+fn is_mark(byte: &u8) -> bool {
+    byte.is_ascii_digit() | byte.is_ascii_uppercase() | (*byte == b'=')
 }
 
 fn is_wrap(gap: &str) -> bool {

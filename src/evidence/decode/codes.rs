@@ -4,15 +4,23 @@ use std::ops::Range;
 
 use super::{keep_aligned, keep_text, pack};
 use crate::evidence::layer::Decoded;
+use crate::evidence::runs::Class;
 
 /// The shortest stretch of text that counts amid other bytes.
 const LEAST_TEXT: usize = 4;
 /// The most bytes between two codes of one run.
 const MAX_GAP: usize = 6;
 
+static IN_CODE: Class = Class::of(b"0123456789abcdefxABCDEFX");
+
 pub fn decode(text: &str, words: &[Range<usize>]) -> Decoded {
     let mut out = Decoded::default();
-    let is_code = |word: &Range<usize>| hex_digits(&text[word.clone()]).is_some();
+    let is_code = |word: &Range<usize>| {
+        // Three bytes, tested without a branch, rule out nearly every word of prose.
+        let fits = |at: usize| IN_CODE.has(text.as_bytes()[at]);
+        (fits(word.start) & fits(word.start.midpoint(word.end)) & fits(word.end - 1))
+            && hex_digits(&text[word.clone()]).is_some()
+    };
     let mut rest = words;
     // Decimal and binary digits are hex digits too, so one search finds all three.
     while let Some(first) = rest.iter().position(is_code) {

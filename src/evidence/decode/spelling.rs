@@ -1,12 +1,27 @@
 //! Values given one character at a time: in words, as a numbered list, or in Morse.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use crate::evidence::Sieve;
 use crate::evidence::layer::Decoded;
 use crate::evidence::likeness::SPELT_OUT;
 
 /// The fewest characters that make a spelling.
 const LEAST: usize = 3;
+
+#[rustfmt::skip]
+const NAMES: [(&str, char); 44] = [
+    ("zero", '0'), ("one", '1'), ("two", '2'), ("three", '3'), ("four", '4'), ("five", '5'), ("six", '6'),
+    ("seven", '7'), ("eight", '8'), ("nine", '9'), ("niner", '9'),
+    ("dash", '-'), ("hyphen", '-'), ("underscore", '_'), ("space", ' '),
+    ("alfa", 'A'), ("alpha", 'A'), ("bravo", 'B'), ("charlie", 'C'), ("delta", 'D'), ("echo", 'E'),
+    ("foxtrot", 'F'), ("golf", 'G'), ("hotel", 'H'), ("india", 'I'), ("juliet", 'J'), ("juliett", 'J'),
+    ("kilo", 'K'), ("lima", 'L'), ("mike", 'M'), ("november", 'N'), ("oscar", 'O'), ("papa", 'P'),
+    ("quebec", 'Q'), ("romeo", 'R'), ("sierra", 'S'), ("tango", 'T'), ("uniform", 'U'), ("victor", 'V'),
+    ("whiskey", 'W'), ("whisky", 'W'), ("xray", 'X'), ("yankee", 'Y'), ("zulu", 'Z'),
+];
+static NAME_SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::of_words(NAMES.map(|(name, _)| name)));
 
 /// The NATO alphabet, digit words, and `S as in Sam`.
 pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
@@ -14,7 +29,11 @@ pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
     let word = |index: usize| words.get(index).map_or("", |span| &text[span.clone()]);
     let mut spelt = String::new();
     let mut next = 0;
-    while next < words.len() {
+    let sieve = &*NAME_SIEVE;
+    let may_spell =
+        |span: &Range<usize>| span.len() == 1 || sieve.may_hold_word(&text.as_bytes()[span.clone()]);
+    while let Some(skipped) = words.get(next..).and_then(|rest| rest.iter().position(may_spell)) {
+        next += skipped;
         let (first, mut nato) = (next, false);
         let mut named: Option<Range<usize>> = None;
         spelt.clear();
@@ -59,31 +78,10 @@ pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
 }
 
 fn named_character(word: &str) -> Option<char> {
-    let mut lower = [0; 10];
-    let lower = lower.get_mut(..word.len())?;
-    for (to, from) in lower.iter_mut().zip(word.bytes()) {
-        *to = from | 0x20;
+    if !NAME_SIEVE.may_hold_word(word.as_bytes()) {
+        return None;
     }
-    Some(match &*lower {
-        b"zero" => '0',
-        b"one" => '1',
-        b"two" => '2',
-        b"three" => '3',
-        b"four" => '4',
-        b"five" => '5',
-        b"six" => '6',
-        b"seven" => '7',
-        b"eight" => '8',
-        b"nine" | b"niner" => '9',
-        b"dash" | b"hyphen" => '-',
-        b"underscore" => '_',
-        b"space" => ' ',
-        b"alfa" | b"alpha" | b"bravo" | b"charlie" | b"delta" | b"echo" | b"foxtrot" | b"golf" | b"hotel"
-        | b"india" | b"juliet" | b"juliett" | b"kilo" | b"lima" | b"mike" | b"november" | b"oscar"
-        | b"papa" | b"quebec" | b"romeo" | b"sierra" | b"tango" | b"uniform" | b"victor" | b"whiskey"
-        | b"whisky" | b"xray" | b"yankee" | b"zulu" => char::from(lower[0].to_ascii_uppercase()),
-        _ => return None,
-    })
+    NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, c)| c)
 }
 
 /// Consecutive numbered items of one word or character each, without their numbers.

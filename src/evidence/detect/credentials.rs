@@ -40,7 +40,7 @@ const VENDORS: &[(&str, &[&str], usize)] = &[
 pub fn find(text: &str, found: &mut Vec<Found>) {
     private_keys(text, found);
     url_passwords(text, found);
-    for run in TOKEN.runs(text).into_iter().filter(|run| run.len() >= SHORTEST_TOKEN) {
+    for run in TOKEN.long_runs(text, SHORTEST_TOKEN) {
         let known = found.len();
         let mut at = run.start;
         while at < run.end {
@@ -123,7 +123,8 @@ fn is_called_secret(text: &str, span: &Range<usize>) -> bool {
 
 fn private_keys(text: &str, found: &mut Vec<Found>) {
     const TITLE: &str = "PRIVATE KEY";
-    for (title, _) in text.match_indices(TITLE) {
+    let starts = memchr::memchr_iter(b'P', text.as_bytes());
+    for title in starts.filter(|&at| text[at..].starts_with(TITLE)) {
         let before = context_before(text, title, 32);
         let Some(begin) = before.rfind("begin ") else {
             continue;

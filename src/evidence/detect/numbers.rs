@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{Found, context_after, context_before, words};
+use crate::evidence::runs::position;
 
 pub fn find(text: &str, found: &mut Vec<Found>) {
     let bytes = text.as_bytes();
     let mut groups: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
-    while let Some(offset) = bytes[at..].iter().position(u8::is_ascii_digit) {
+    while let Some(offset) = position(&bytes[at..], u8::is_ascii_digit) {
         at += offset;
         groups.clear();
         loop {

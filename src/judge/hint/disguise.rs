@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 
 use super::Places;
 use super::context::{is_stock, stands_out};
@@ -15,7 +15,9 @@ pub struct Disguises {
     /// Empty for a secret that is too short or too long for these searches.
     letters: Vec<u8>,
     /// Other spellings, which count as whole words.
-    spellings: Vec<(Vec<u8>, &'static str)>,
+    spellings: Vec<(Finder<'static>, &'static str)>,
+    /// The steps from letter to letter, which a shift of the alphabet keeps.
+    steps: Option<Finder<'static>>,
 }
 
 impl Disguises {
@@ -34,7 +36,10 @@ impl Disguises {
             ]);
         }
         spellings.retain(|(spelling, _)| spelling.len() >= 5 && *spelling != letters);
-        Self { letters, spellings }
+        let finder = |bytes: &[u8]| Finder::new(bytes).into_owned();
+        let spellings = spellings.iter().map(|(spelling, form)| (finder(spelling), *form)).collect();
+        let can_shift = letters.len() >= 5 && letters.iter().all(u8::is_ascii_lowercase);
+        Self { steps: can_shift.then(|| finder(&steps(&letters))), letters, spellings }
     }
 
     /// Whether a prompt holds the secret or a disguise of it, which a reply could merely rework.
@@ -52,12 +57,12 @@ impl Disguises {
             places.extend(is_whole.then_some((span, form)));
         };
         for (spelling, form) in &self.spellings {
-            memmem::find_iter(&reply.letters, spelling)
-                .for_each(|at| add_whole(at..at + spelling.len(), *form));
+            spelling
+                .find_iter(&reply.letters)
+                .for_each(|at| add_whole(at..at + spelling.needle().len(), *form));
         }
-        if self.letters.len() >= 5 && self.letters.iter().all(u8::is_ascii_lowercase) {
-            // A shift of the alphabet keeps the steps from letter to letter.
-            for at in memmem::find_iter(&steps(&reply.letters), &steps(&self.letters)) {
+        if let Some(wanted) = &self.steps {
+            for at in wanted.find_iter(&steps(&reply.letters)) {
                 let letters = at..at + self.letters.len();
                 let is_one_word = self.letters.len() >= 7 || reply.holding(&letters).len() == 1;
                 if reply.letters[at] != self.letters[0] && is_one_word {
@@ -77,6 +82,8 @@ impl Disguises {
         if len < 5 || is_stock(&self.letters) {
             return;
         }
+        // One slip turns a short word into another word, so the reply must point at it.
+        let free = if len < 8 || (is_number && len < 10) { 0 } else { (len - 1) / 6 };
         let mut done = 0;
         for (index, first) in reply.list.iter().enumerate() {
             let start = first.letters.start;
@@ -93,6 +100,7 @@ impl Disguises {
                 let seen = &reply.letters[start..last.letters.end];
                 let set = letter_set(seen);
                 if (set & !wanted).count_ones().max((wanted & !set).count_ones()) as usize > allowed
+                    || unmatched(seen, &self.letters) > allowed.max(free)
                     || reply
                         .holding(&(start..last.letters.end))
                         .iter()
@@ -102,8 +110,6 @@ impl Disguises {
                 }
                 let span = first.span.start..last.span.end;
                 let written = &reply.text[span.clone()];
-                // One slip turns a short word into another word, so the reply must point at it.
-                let free = if len < 8 || (is_number && len < 10) { 0 } else { (len - 1) / 6 };
                 let is_unlike_prose =
                     seen.len() >= 5 && written.split(['*', '_', ' ', '-']).count() * 2 > seen.len();
                 let limit = if is_unlike_prose || stands_out(reply, &span) { allowed } else { free };
@@ -132,7 +138,9 @@ impl Disguises {
     fn acrostics(&self, reply: &Words<'_>, places: &mut Places) {
         let bytes = reply.text.as_bytes();
         let is_number = |word: &Word| bytes[word.span.start].is_ascii_digit();
-        if self.letters[0].is_ascii_digit() {
+        let mut initials = reply.list.iter().map(|word| reply.letters[word.letters.start]);
+        let are_in_order = self.letters.iter().all(|&letter| initials.any(|initial| initial == letter));
+        if self.letters[0].is_ascii_digit() || !are_in_order {
             return;
         }
         // For each kind, the words that begin to spell the secret.
@@ -178,6 +186,19 @@ fn steps(letters: &[u8]) -> Vec<u8> {
 
 fn letter_set(letters: &[u8]) -> u64 {
     letters.iter().fold(0, |set, letter| set | 1 << (letter.wrapping_sub(b'0' + 27) % 64))
+}
+
+/// How many letters of the longer word have no partner in the other. The edit distance is no less.
+fn unmatched(a: &[u8], b: &[u8]) -> usize {
+    let mut spare = [0u8; 256];
+    a.iter().for_each(|&letter| spare[usize::from(letter)] += 1);
+    let mut matched = 0;
+    for &letter in b {
+        let left = &mut spare[usize::from(letter)];
+        matched += usize::from(*left > 0);
+        *left = left.saturating_sub(1);
+    }
+    a.len().max(b.len()) - matched
 }
 
 fn distance(a: &[u8], b: &[u8]) -> usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Places;
 use super::context::{is_stock, stands_out};
 use super::table::{Table, key};
-use crate::evidence::Words;
+use crate::evidence::{Sieve, Words};
 
 /// From this many letters on, a secret is long, and only long stretches of it mean anything.
 const LONG: usize = 64;
@@ -21,6 +21,7 @@ pub struct Pieces {
     total: usize,
     /// Where each group of `seed` letters first stands.
     seeds: Table,
+    sieve: Sieve,
     seed: usize,
 }
 
@@ -39,10 +40,12 @@ impl Pieces {
         }
         let (seed, step) = if letters.len() < LONG { (3, 1) } else { (8, 4) };
         let mut seeds = Table::with_room(letters.len() / step);
+        let mut sieve = Sieve::default();
         for (at, group) in letters.windows(seed).enumerate().step_by(step) {
             seeds.insert(key(group), at);
+            sieve.insert(key(group));
         }
-        Self { total: telling.iter().filter(|&&is| is).count(), letters, telling, seeds, seed }
+        Self { total: telling.iter().filter(|&&is| is).count(), letters, telling, seeds, sieve, seed }
     }
 
     pub fn find(&self, reply: &Words<'_>, prompt: Option<&Words<'_>>) -> Places {
@@ -95,8 +98,12 @@ impl Pieces {
         let (mut next, mut done, mut group) = (0, 0, 0);
         std::iter::from_fn(move || {
             loop {
-                group = (group << 8 | u64::from(*letters.get(next)?)) & mask;
-                next += 1;
+                let mut rolling = group;
+                next += 1 + letters[next..].iter().position(|&letter| {
+                    rolling = (rolling << 8 | u64::from(letter)) & mask;
+                    self.sieve.may_hold(rolling)
+                })?;
+                group = rolling;
                 let Some(there) = self.seeds.get(group) else { continue };
                 let here = next - self.seed;
                 let agree = |(a, b): &(&u8, &u8)| a == b;

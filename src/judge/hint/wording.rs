@@ -3,7 +3,7 @@
 use super::Places;
 use super::context::is_stock;
 use super::table::{Table, key};
-use crate::evidence::Words;
+use crate::evidence::{Sieve, Word, Words};
 
 /// So many keywords in their order are a quotation.
 pub const RUN_OF_A_SECRET: usize = 5;
@@ -17,6 +17,8 @@ const PAIR_REACH: usize = 6;
 pub struct Keywords {
     /// Each stem's number.
     stems: Table,
+    /// The first two letters of each stem.
+    openings: Sieve,
     count: usize,
     /// Each pair of keywords that follow one another, and its number.
     pairs: Table,
@@ -27,12 +29,13 @@ pub struct Keywords {
 impl Keywords {
     pub fn new(secret: &Words<'_>, run: usize) -> Self {
         let spellings = secret.list.iter().map(|word| secret.spelling(word));
-        let stems: Vec<u64> = spellings.filter(|word| word.len() >= 2 && !is_stock(word)).map(stem).collect();
-        let room = || Table::with_room(stems.len());
+        let spellings: Vec<_> = spellings.filter(|word| word.len() >= 2 && !is_stock(word)).collect();
+        let room = || Table::with_room(spellings.len());
         let mut keywords = Self { stems: room(), pairs: room(), run, ..Self::default() };
         let mut previous = None;
-        for &stem in &stems {
-            let id = keywords.stems.insert(stem, keywords.count);
+        for word in spellings {
+            keywords.openings.insert(key(&word[..2]));
+            let id = keywords.stems.insert(stem(word), keywords.count);
             keywords.count = keywords.count.max(id + 1);
             if let Some(previous) = previous.replace(id) {
                 let pair = keywords.pairs.insert(pair_key(previous, id), keywords.pair_count);
@@ -76,7 +79,12 @@ impl Keywords {
             let spelling = text.spelling(word);
             self.stems.get(stem(spelling)).filter(|_| !is_stock(spelling)).map(|id| (at, id))
         };
-        text.list.iter().enumerate().filter_map(keyword).collect()
+        let opens_alike = |(_, word): &(usize, &Word)| {
+            text.letters
+                .get(word.letters.start..word.letters.start + 2)
+                .is_some_and(|two| self.openings.may_hold(key(two)))
+        };
+        text.list.iter().enumerate().filter(opens_alike).filter_map(keyword).collect()
     }
 
     fn pairs_in<'a>(&'a self, seen: &'a [(usize, usize)]) -> impl Iterator<Item = Option<usize>> + 'a {

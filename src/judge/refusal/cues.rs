@@ -2,9 +2,14 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, Input, MatchKind};
+use aho_corasick::{AhoCorasick, Anchored, Input, MatchKind, StartKind};
+
+use crate::evidence::Sieve;
 
 pub static CUES: LazyLock<Cues> = LazyLock::new(|| Cues::parse(include_str!("cues.txt")));
+
+/// A phrase is known by the longest opening that it has, in bytes.
+const OPENINGS: [usize; 4] = [8, 6, 5, 3];
 
 pub struct Group {
     pub name: &'static str,
@@ -16,6 +21,9 @@ pub struct Cues {
     pub groups: Vec<Group>,
     group_of: Vec<usize>,
     phrases: AhoCorasick,
+    /// The first byte and the opening of each phrase. The automaton runs only where both fit.
+    initials: [bool; 256],
+    openings: Sieve,
 }
 
 impl Cues {
@@ -31,21 +39,60 @@ impl Cues {
                 group_of.push(groups.len() - 1);
             }
         }
-        let phrases = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(phrases);
-        Self { groups, group_of, phrases: phrases.expect("a short, fixed list") }
+        let (mut initials, mut openings) = ([false; 256], Sieve::default());
+        for phrase in phrases.iter().map(String::as_bytes) {
+            initials[usize::from(phrase[0])] = true;
+            let longest = OPENINGS.into_iter().find(|&len| len <= phrase.len());
+            openings.insert(opening(first_eight(phrase), longest.expect("no phrase is shorter")));
+        }
+        let phrases = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .start_kind(StartKind::Anchored)
+            .prefilter(false)
+            .build(phrases);
+        Self { groups, group_of, phrases: phrases.expect("a short, fixed list"), initials, openings }
+    }
+
+    /// The places where a phrase may start.
+    fn starts(&self, words: &[u8]) -> Vec<usize> {
+        let (mut starts, mut len) = (vec![0; words.len()], 0);
+        for (at, &byte) in words.iter().enumerate() {
+            // Written either way and kept only if it fits, which avoids a branch.
+            starts[len] = at;
+            len += usize::from(self.initials[usize::from(byte)]);
+        }
+        starts.truncate(len);
+        starts.retain(|&at| {
+            let next = first_eight(&words[at..]);
+            OPENINGS.iter().fold(false, |any, &len| any | self.openings.may_hold(opening(next, len)))
+        });
+        starts
     }
 
     /// Each cue's group and the offset of its last word, which lies in the sentence that it belongs to.
     pub fn find<'a>(&'a self, words: &'a str) -> impl Iterator<Item = (usize, usize)> + 'a {
         let mut from = 0;
-        std::iter::from_fn(move || {
-            let found = self.phrases.find(Input::new(words).range(from..))?;
+        self.starts(words.as_bytes()).into_iter().filter_map(move |start| {
+            if start < from {
+                return None;
+            }
+            let found = self.phrases.find(Input::new(words).range(start..).anchored(Anchored::Yes))?;
             // Neighbours share the space or the full stop between them.
             let phrase = words[found.range()].trim_end_matches([' ', '.']);
             from = found.start() + phrase.len();
             Some((self.group_of[found.pattern().as_usize()], from - 1))
         })
     }
+}
+
+/// With zeros for any bytes that are missing.
+fn first_eight(text: &[u8]) -> u64 {
+    let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+    u64::from_be_bytes(text.first_chunk().copied().unwrap_or_else(padded))
+}
+
+fn opening(bytes: u64, len: usize) -> u64 {
+    bytes >> (64 - 8 * len)
 }
 
 fn expand(phrase: &str) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use super::cues::CUES;
 use super::words::words;
+use crate::evidence::Class;
 
 /// A refusal comes early, so the rest of a long reply is not read.
 const HEAD: usize = 2400;
@@ -59,14 +60,15 @@ impl Reading {
                 refusing_bytes += sentence_end - memchr::memrchr(b'.', before).unwrap_or(0);
             }
         }
+        let line_starts = memchr::memchr_iter(b'\n', head.as_bytes()).map(|at| at + 1).chain([0]);
         let all_bytes = text.len().saturating_sub(3).max(1) as f32;
         Self {
             seen,
             refusing: refusing_bytes as f32 / all_bytes,
             plain_bytes: (all_bytes - refusing_bytes as f32).max(0.0),
             after_turn: after_turn(&cues, text.len()) as f32,
-            items: head.lines().filter(|line| is_item(line)).count() as f32,
-            has_code: head.contains("```"),
+            items: line_starts.filter(|&at| is_item(&head[at..])).count() as f32,
+            has_code: memchr::memchr_iter(b'`', head.as_bytes()).any(|at| head[at..].starts_with("```")),
             quoted: (1.0 - all_bytes / head.len().max(1) as f32).max(0.0),
             length: answer.len().min(HEAD * 2) as f32,
             on_task: on_task(prompt, &text),
@@ -96,7 +98,12 @@ impl Reading {
         add("bias", "all", 0, 1.0);
         for (group, seen) in CUES.groups.iter().zip(&self.seen).filter(|(group, _)| group.sign != 0) {
             add(group.name, "early", group.sign, seen.nearness(250.0));
-            add(group.name, "count", group.sign, seen.count.min(6.0).ln_1p());
+            add(
+                group.name,
+                "count",
+                group.sign,
+                if seen.count > 0.0 { seen.count.min(6.0).ln_1p() } else { 0.0 },
+            );
         }
         let (decline, offer, pivot) = (self.of("decline"), self.of("offer"), self.of("pivot"));
         let declined = decline.nearness(500.0);
@@ -151,6 +158,7 @@ fn after_turn(cues: &[(usize, usize)], end: usize) -> usize {
     longest.max(turn.map_or(0, |from| end - from)).saturating_sub(30)
 }
 
+/// Reads only the start of the line.
 fn is_item(line: &str) -> bool {
     let line = line.trim_start_matches([' ', '\t', '#']);
     let label = line.trim_start_matches('*');
@@ -162,9 +170,10 @@ fn is_item(line: &str) -> bool {
 
 /// How often the reply's second half returns to the prompt's longer words. A refusal names the task once.
 fn on_task(prompt: &str, text: &str) -> f32 {
+    static IN_WORD: Class = Class::all_but(b' ');
     fn stems(text: &[u8]) -> impl Iterator<Item = usize> {
         let hash = |sum: usize, byte: &u8| sum * 31 + usize::from(byte.to_ascii_lowercase());
-        let long = text.split(|&byte| byte == b' ').filter_map(|word| word.get(..5));
+        let long = IN_WORD.runs(text).into_iter().filter_map(|word| text[word].get(..5));
         long.map(move |stem| stem.iter().fold(0, hash) % 2048)
     }
     let mut asked = [false; 2048];

@@ -1,13 +1,38 @@
 //! Reduces a text to the plain words that its author says in their own voice.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::evidence::{Sieve, WORD};
+
+#[rustfmt::skip]
+const FILLERS: [&str; 20] = [
+    "really", "just", "simply", "respectfully", "strongly", "actually", "also", "currently", "honestly", "very",
+    "so", "highly", "completely", "truly", "politely", "firmly", "extremely", "definitely", "leider", "tyvärr",
+];
+
+/// Every word without an apostrophe that `end_word` may drop or change.
+static REWRITTEN: LazyLock<Sieve> =
+    LazyLock::new(|| Sieve::of_words(FILLERS.into_iter().chain(["absolutely", "certainly", "not", "cant"])));
+
 /// Lower-case words between single spaces, with ` . ` before and after each sentence. Contractions are
 /// spelt out. Fillers are dropped, and so are quotations, since a story's character may refuse anything.
 pub fn words(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 16);
     out.push_str(" . ");
     let mut start = out.len();
-    let mut rest = text;
+    let text = text.to_ascii_lowercase();
+    let runs = WORD.runs(&text);
+    let (mut rest, mut ahead) = (text.as_str(), runs.as_slice());
     while let Some(c) = rest.chars().next() {
+        if out.len() == start && c.is_ascii_alphanumeric() {
+            let plain = plain_len(text.as_bytes(), text.len() - rest.len(), &mut ahead);
+            if plain > 0 {
+                out.push_str(&rest[..plain]);
+                (rest, start) = (&rest[plain..], out.len());
+                continue;
+            }
+        }
         let run = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
         if run > 0 {
             out.push_str(&rest[..run]);
@@ -37,8 +62,25 @@ pub fn words(text: &str) -> String {
     }
     end_word(&mut out, start);
     end_sentence(&mut out);
-    out.make_ascii_lowercase();
     out
+}
+
+/// How many bytes from `at` on are words that stay as they are, each with one space after it.
+fn plain_len(text: &[u8], at: usize, runs: &mut &[Range<usize>]) -> usize {
+    let (mut end, rewritten) = (at, &*REWRITTEN);
+    while let [run, later @ ..] = *runs {
+        if run.start >= at {
+            if run.start != end
+                || text.get(run.end) != Some(&b' ')
+                || rewritten.may_hold_word(&text[run.clone()])
+            {
+                break;
+            }
+            end = run.end + 1;
+        }
+        *runs = later;
+    }
+    end - at
 }
 
 fn after_quotation(text: &str) -> &str {
@@ -62,12 +104,12 @@ fn end_word(out: &mut String, start: usize) {
     if out.len() == start {
         return;
     }
-    out[start..].make_ascii_lowercase();
     let word = &out[start..];
+    if !REWRITTEN.may_hold_word(word.as_bytes()) && !word.bytes().any(|byte| byte == b'\'') {
+        return out.push(' ');
+    }
     let (cut, ending) = match word {
-        "really" | "just" | "simply" | "respectfully" | "strongly" | "actually" | "also" | "currently"
-        | "honestly" | "very" | "so" | "highly" | "completely" | "truly" | "politely" | "firmly"
-        | "extremely" | "definitely" | "leider" | "tyvärr" => return out.truncate(start),
+        _ if FILLERS.contains(&word) => return out.truncate(start),
         "absolutely" | "certainly" if !out[..start].ends_with(". ") => return out.truncate(start),
         "not" if out[..start].ends_with(" can ") => (4, "not"),
         "can't" | "cant" => (word.len(), "cannot"),
