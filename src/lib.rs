@@ -27,6 +27,7 @@ mod redact;
 mod report;
 mod runner;
 mod source;
+mod stats;
 mod store;
 mod strategy;
 mod suite;
