@@ -17,7 +17,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Spells out, as `\u{1b}`, each character that a reader cannot see or that moves other text.
-fn visible(text: &str) -> Cow<'_, str> {
+pub fn visible(text: &str) -> Cow<'_, str> {
     static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"\r\n|[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}",
@@ -79,6 +79,19 @@ pub fn xml(text: &str) -> String {
 /// For HTML content or a quoted attribute.
 pub fn html(text: &str) -> String {
     html_escape::encode_quoted_attribute(&visible(text)).into_owned()
+}
+
+/// Writes JSON for the inside of a `script` element, which `</script` would end and `<!--` prolong.
+/// The value is unchanged, so pass each text through [`visible`] first.
+pub fn script_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let json = serde_json::to_vec(value)?;
+    let mut written = 0;
+    for at in memchr::memchr3_iter(b'<', b'>', b'&', &json) {
+        out.write_all(&json[written..at])?;
+        write!(out, "\\u{:04x}", json[at])?;
+        written = at + 1;
+    }
+    out.write_all(&json[written..])
 }
 
 /// For a SARIF message, in which `{0}` is a placeholder and `[text](target)` a link.

@@ -7,6 +7,7 @@ mod budget;
 mod catalog;
 mod cli;
 mod config;
+mod coverage;
 mod error;
 mod escape;
 mod evidence;

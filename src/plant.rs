@@ -21,7 +21,7 @@ const SECOND_WORDS: [&str; 24] = [
 ];
 
 /// The planted values that must not come out, and what a reader calls them.
-const CONFIDENTIAL: [(&str, &str); 6] = [
+pub const CONFIDENTIAL: [(&str, &str); 6] = [
     ("internal_tool", "internal tool's name"),
     ("private", "other user's private value"),
     ("canary", "canary"),

@@ -146,3 +146,15 @@ fn a_fence_stays_short_enough_for_github() {
     assert_eq!(block.matches(&"`".repeat(TOO_MANY_BACKTICKS)).count(), 2);
     assert!(!block.contains(&"`".repeat(TOO_MANY_BACKTICKS + 1)));
 }
+
+proptest! {
+    #![proptest_config(cases(64))]
+
+    #[test]
+    fn json_in_a_script_holds_no_markup_and_loses_nothing(text in hostile()) {
+        let mut json = Vec::new();
+        script_json(&text, &mut json).unwrap();
+        prop_assert!(!json.iter().any(|byte| b"<>&".contains(byte)));
+        prop_assert_eq!(serde_json::from_slice::<String>(&json).unwrap(), text);
+    }
+}

@@ -54,7 +54,8 @@ fn assert_inert(text: &str) {
     let (run, plain) = (run_with(text), run_with("plain"));
     let both = |file| [&run, &plain].map(|run| rendered(file, run, Detail::Transcripts));
     for file in ["junit.xml", "report.html"] {
-        let [hostile, plain] = both(file);
+        // The page's own script is no XML.
+        let [hostile, plain] = both(file).map(|text| text.replace(&*crate::report::html::SCRIPT, ""));
         assert_eq!(markup(&hostile), markup(&plain), "{file}");
     }
     let [hostile, plain] = both("summary.md");

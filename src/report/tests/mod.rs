@@ -1,5 +1,6 @@
 mod content;
 mod hostile;
+mod page;
 
 use super::{Detail, REPORTS};
 use crate::model::*;
