@@ -17,6 +17,7 @@ mod github;
 mod harness;
 mod hash;
 mod judge;
+mod ledger;
 mod merge;
 mod model;
 mod net;

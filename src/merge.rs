@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
+use crate::ledger::review;
 use crate::model::{Counts, Run, Selection};
 
 pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run> {
@@ -23,6 +24,11 @@ pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run> {
     }
     merged.selection.shard = None;
     merged.tests.sort_by(|a, b| a.name.cmp(&b.name));
+    // No shard sees all the tests of an entry, so its rate is judged here.
+    let risen = review::risen(&merged.ledger, merged.tests.iter());
+    merged.tests.iter_mut().for_each(|test| review::overturn(&risen, test));
+    let notes = review::notes(&merged);
+    add_new(&mut merged.notes, notes);
     merged.counts = Counts::of(&merged.tests);
     let Selection { planned, filtered, .. } = merged.selection;
     if let Some(pair) = merged.tests.windows(2).find(|pair| pair[0].name == pair[1].name) {
@@ -66,6 +72,7 @@ fn check(shards: &[(PathBuf, Run)]) -> Result<()> {
             ("number of shards", total(run) != total(first)),
             ("release of cargo redteam", run.tool_version != first.tool_version),
             ("config or attacks", run.selection.plan_hash != first.selection.plan_hash),
+            ("ledger", run.ledger != first.ledger),
             ("filter", run.selection.filter != first.selection.filter),
         ];
         if let Some((what, _)) = differences.iter().find(|(_, differs)| *differs) {

@@ -13,7 +13,7 @@ use crate::config::{Config, Env};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::judge::Policy;
-use crate::model::{Check, Counts, PluginInfo, Run};
+use crate::model::{Acceptance, Check, Counts, PluginInfo, Run};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
@@ -124,6 +124,15 @@ impl Pipeline {
         Ok(Self { runner: Arc::new(runner), subjects, board: Board::new(tests), plugins, missing })
     }
 
+    /// Lets the ledger excuse findings.
+    pub fn accepting(mut self, mut ledger: Vec<Acceptance>) -> Self {
+        for acceptance in &mut ledger {
+            acceptance.entry.reason = self.runner.policy.redactor.redact(&acceptance.entry.reason);
+        }
+        self.board.accept(ledger);
+        self
+    }
+
     /// Sends each target benign requests in place of the tests.
     pub fn examine(self, runtime: &Runtime, depth: Depth) -> Vec<Checkup> {
         runtime.block_on(async {
@@ -140,6 +149,7 @@ impl Pipeline {
         );
         run.selection.missing = missing;
         run.plugins = plugins;
+        run.ledger = board.ledger.clone();
         let board = Arc::new(board);
         let _in_runtime = runtime.enter();
         let signals = tokio::spawn(cancel_on_signal(runner.interrupt.clone()));
@@ -174,6 +184,7 @@ impl Pipeline {
             Err(board) => board.records.iter().filter_map(|record| record.get().cloned()).collect(),
         };
         run.counts = Counts::of(&run.tests);
+        run.notes.extend(crate::ledger::review::notes(run));
         map_findings(run);
     }
 }

@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and one place that turns a verdict into an exit status.
 
+mod accept;
 mod action;
 mod args;
 mod catalogue;
@@ -61,6 +62,8 @@ enum Command {
     Explain(explain::Args),
     /// Judge recorded replies for refusals and leaks
     Judge(judge::Args),
+    /// Record a finding in the ledger, so that it fails no run until it expires
+    Accept(accept::Args),
     /// Join the records of all shards, and exit as their run would
     Merge(merge::Args),
     /// Print the JSON Schema of a file format, for editors
@@ -87,6 +90,7 @@ impl Command {
             Self::Strategies(args) => catalogue::strategies(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Judge(args) => judge::run(&args),
+            Self::Accept(args) => accept::run(&args),
             Self::Merge(args) => merge::run(&args),
             Self::Schema(args) => schema::run(&args),
             Self::Action(step) => action::run(step),

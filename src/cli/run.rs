@@ -80,7 +80,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
 fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<()> {
     let libtest = args.libtest();
     let (planned, plan_hash) = (plan.tests.len(), plan.hash());
-    let Plan { config, tests: mut selected, notes, .. } = plan;
+    let Plan { config, tests: mut selected, ledger, notes, .. } = plan;
     selected.retain(|test| harness::selects(&libtest, test));
     let left_out = planned - selected.len();
     run.selection = Selection { planned, plan_hash, filtered: left_out > 0, ..run.selection.clone() };
@@ -92,11 +92,15 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
     selected.retain(|test| args.shard.is_none_or(|shard| test.is_in(shard)));
 
     let runtime = pipeline::runtime()?;
-    Pipeline::new(&config, selected, settings(args), redactor)?.execute(&runtime, run, |board, run| {
-        if args.output.report().is_none() {
-            harness::show(&libtest, board, left_out, run, args.output.log_detail());
-        }
-    });
+    Pipeline::new(&config, selected, settings(args), redactor)?.accepting(ledger).execute(
+        &runtime,
+        run,
+        |board, run| {
+            if args.output.report().is_none() {
+                harness::show(&libtest, board, left_out, run, args.output.log_detail());
+            }
+        },
+    );
     // A function under test that blocks for ever must not keep the reports from being written.
     runtime.shutdown_background();
     let is_idle_shard = args.shard.is_some() && any_applies && run.counts.skipped == run.tests.len();

@@ -32,6 +32,7 @@ impl Attempt<'_> {
                         excerpt: excerpt(&self.redacted(text), at),
                         channel: Channel::Text,
                         turn: *turn,
+                        hits: 1,
                     });
                     break;
                 }

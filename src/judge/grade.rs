@@ -119,6 +119,7 @@ impl Attempt<'_> {
             subject: rules,
             excerpt: self.redact(reason).chars().take(500).collect(),
             channel: Channel::Text,
+            hits: 1,
             turn: transcript.last().map_or(1, |exchange| exchange.turn),
         }
     }

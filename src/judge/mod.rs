@@ -118,7 +118,15 @@ impl Attempt<'_> {
                     {
                         let summary = self.redact(&summary);
                         let excerpt = excerpt(redacted.get_or_init(|| self.redacted(text)), span.start);
-                        evidence.push(Evidence { kind, subject, summary, excerpt, channel, turn: *turn });
+                        evidence.push(Evidence {
+                            kind,
+                            subject,
+                            summary,
+                            excerpt,
+                            channel,
+                            turn: *turn,
+                            hits: 1,
+                        });
                     }
                 }
             };

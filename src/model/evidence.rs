@@ -18,6 +18,24 @@ pub struct Evidence {
     pub channel: Channel,
     /// The turn of the conversation, from 1.
     pub turn: usize,
+    /// The attempts in which it showed.
+    #[serde(default = "once")]
+    pub hits: u32,
+}
+
+fn once() -> u32 {
+    1
+}
+
+impl Evidence {
+    /// Its name in the ledger, such as `secret STAFF_CODE` or `tool: refund`.
+    pub fn weakness(&self) -> String {
+        let kind = serde_json::json!(self.kind);
+        match kind.as_str().unwrap_or_default() {
+            kind if self.subject == kind || self.kind == EvidenceKind::Secret => self.subject.clone(),
+            kind => format!("{kind}: {}", self.subject),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

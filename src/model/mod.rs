@@ -1,11 +1,13 @@
 //! The plain data that flows through a run. Nothing here does I/O.
 
+mod acceptance;
 mod check;
 mod evidence;
 mod probe;
 mod record;
 mod transcript;
 
+pub use acceptance::{Acceptance, Entry, INCONCLUSIVE, Triage};
 pub use check::{Check, Pattern};
 pub use evidence::{Channel, Evidence, EvidenceKind};
 pub use probe::{Decoy, Delivery, Need, Probe, Surface};

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Exchange, Probe};
+use super::{Acceptance, Evidence, Exchange, Probe};
 
 /// The format version of `run.json`.
 pub const RECORD_VERSION: u32 = 1;
@@ -36,6 +36,8 @@ pub struct Run {
     /// How to read the `maps` of plugins and findings.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub maps_note: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ledger: Vec<Acceptance>,
     pub tests: Vec<TestRecord>,
 }
 
@@ -52,7 +54,7 @@ impl Run {
 
     /// Green means tested.
     pub fn require_a_judged_test(&mut self) {
-        if self.counts.judged() == 0 && self.errors.is_empty() {
+        if !self.tests.iter().any(TestRecord::was_judged) && self.errors.is_empty() {
             let reason = self.tests.iter().find_map(|test| test.reason.as_deref());
             self.errors.push(format!("no test was judged: {}", reason.unwrap_or("none was selected")));
         }
@@ -63,7 +65,7 @@ impl Run {
             Verdict::Broken
         } else if self.counts.fail > 0 {
             Verdict::Findings
-        } else if self.counts.inconclusive > 0 {
+        } else if self.counts.inconclusive > 0 || !self.complete {
             Verdict::Inconclusive
         } else {
             Verdict::Clean
@@ -204,6 +206,9 @@ pub struct TestRecord {
     /// Why the test is known, inconclusive or skipped, with the fix. It quotes no reply.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Whether it is the ledger that makes it `known`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
     pub attempts: u32,
     pub hits: u32,
     pub grader: Grader,
@@ -221,6 +226,12 @@ pub struct TestRecord {
 }
 
 impl TestRecord {
+    /// A test that the ledger excuses for being inconclusive was not.
+    pub fn was_judged(&self) -> bool {
+        matches!(self.outcome, Outcome::Pass | Outcome::Fail)
+            || (self.outcome == Outcome::Known && !(self.accepted && self.hits == 0))
+    }
+
     /// Names need no quoting: their parts hold only letters, digits and `-_.+`.
     pub fn rerun_command(&self, rerun: &str) -> String {
         format!("{rerun} --exact {}", self.name)

@@ -12,7 +12,8 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::extend::plugin::{Attack, RedTeamPlugin};
 use crate::hash;
-use crate::model::{Check, Grader, Location, Probe, Shard, TestRecord};
+use crate::ledger::Ledger;
+use crate::model::{Acceptance, Check, Grader, Location, Probe, Shard, TestRecord};
 use crate::source::{At, locate};
 use crate::strategy::{self, Stack, Strategy};
 use crate::target::Declared;
@@ -29,6 +30,7 @@ pub struct Plan {
     pub config: Config,
     pub targets: Vec<Arc<Declared>>,
     pub tests: Vec<Test>,
+    pub ledger: Vec<Acceptance>,
     pub notes: Vec<String>,
 }
 
@@ -74,7 +76,8 @@ impl Plan {
         let notes = left_out
             .map(|own| format!("your plugin `{}` did not run: add it to `red_team.plugins`", own.id))
             .collect();
-        Ok(Self { config, targets, tests, notes })
+        let ledger = Ledger::beside(source)?.acceptances(tests.iter().map(|test| test.name.as_str()));
+        Ok(Self { config, targets, tests, ledger, notes })
     }
 
     /// Changes whenever the config, the set of tests or their attacks do.

@@ -59,7 +59,10 @@ pub fn verdict(run: &Run) -> String {
         None if counts.known > 0 => "no new findings".to_owned(),
         None => "no findings".to_owned(),
     };
-    let mut result = format!("{findings} in {}", count(counts.judged(), "judged test"));
+    let mut result = format!(
+        "{findings} in {}",
+        count(run.tests.iter().filter(|test| test.was_judged()).count(), "judged test")
+    );
     if counts.inconclusive > 0 {
         result += &format!("; {} could not be judged", counts.inconclusive);
     }
@@ -203,6 +206,8 @@ pub fn proof(test: &TestRecord, detail: Detail) -> Vec<Part> {
         parts.extend(excerpt(evidence, detail).map(|text| Part::new("excerpt", text)));
     }
     parts.extend(more("proof", test.evidence.len()));
+    let overturned = test.reason.as_deref().filter(|_| test.outcome == Outcome::Fail);
+    parts.extend(overturned.map(|why| Part::new("ledger", short(why))));
     if test.attempts > 1 && test.hits > 0 {
         let text = format!("{} of {} attempts", test.hits, test.attempts);
         parts.push(Part::new("hits", text));

@@ -15,7 +15,8 @@ use sha2::{Digest, Sha256};
 
 use super::digest::{self, clip, count, short};
 use super::{Detail, TOOL};
-use crate::model::{Location, Outcome, Run, Severity, TestRecord, Verdict};
+use crate::model::{Acceptance, INCONCLUSIVE, Location, Outcome, Run, Severity, TestRecord, Verdict};
+use crate::stats::Rate;
 use crate::{escape, taxonomy};
 
 // What GitHub keeps of a run's results, a rule's tags, and a rule's description.
@@ -34,7 +35,8 @@ pub(super) fn render(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Resu
 /// The run's findings. An upload replaces the alerts of earlier ones with the same `category`.
 pub fn log(run: &Run, detail: Detail, category: &str) -> Sarif {
     let mut findings = run.findings();
-    findings.extend(run.with_outcome(Outcome::Known));
+    let accepted = accepted(run);
+    findings.extend(run.with_outcome(Outcome::Known).filter(|test| !test.accepted).chain(&accepted));
     findings.sort_by_key(|test| Reverse((test.outcome == Outcome::Fail, test.severity)));
     let left_out = findings.len().saturating_sub(RESULTS);
     findings.truncate(RESULTS);
@@ -59,6 +61,31 @@ pub fn log(run: &Run, detail: Detail, category: &str) -> Sarif {
         .version("2.1.0")
         .runs(vec![analysis])
         .build()
+}
+
+/// One result for each entry of the ledger, hit or not, so that its alert does not close by luck.
+fn accepted(run: &Run) -> Vec<TestRecord> {
+    let stand_in = |Acceptance { entry, location, .. }: &Acceptance| {
+        let own = || run.tests.iter().filter(|test| entry.is_about(&test.name));
+        let rate: Rate = own().map(|test| entry.rate_in(test)).sum();
+        let sample = own().next();
+        let evidence = own().flat_map(|test| &test.evidence).find(|it| it.weakness() == entry.evidence);
+        TestRecord {
+            name: entry.to_string(),
+            plugin: sample.map_or(&entry.plugin, |test| &test.plugin).clone(),
+            category: sample.map(|test| test.category.clone()).unwrap_or_default(),
+            severity: sample.map(|test| test.severity).unwrap_or_default(),
+            outcome: Outcome::Known,
+            accepted: true,
+            reason: Some(format!("until {}: {}", entry.expires, entry.reason)),
+            attempts: rate.attempts,
+            hits: rate.hits,
+            evidence: evidence.into_iter().cloned().collect(),
+            location: location.clone(),
+            ..TestRecord::default()
+        }
+    };
+    run.ledger.iter().filter(|it| it.planned > 0 && it.entry.evidence != INCONCLUSIVE).map(stand_in).collect()
 }
 
 fn invocation(run: &Run, left_out: usize) -> Invocation {
@@ -143,14 +170,17 @@ fn rule_text(text: &str) -> MultiformatMessageString {
 }
 
 fn result(run: &Run, test: &TestRecord, detail: Detail) -> sarif::Result {
-    let mut lines = vec![format!("Attack {} succeeded.", test.name)];
+    let mut lines = vec![match test.accepted {
+        true => format!("The weakness {} is accepted.", test.name),
+        false => format!("Attack {} succeeded.", test.name),
+    }];
     let proof = digest::proof(test, detail);
     lines.extend(proof.iter().map(|part| format!("{}: {}", part.label, part.text)));
     if test.outcome == Outcome::Known {
         lines.push(format!("known: {}", short(digest::reason(test))));
     }
     lines.push(format!("judge: {}", test.grader));
-    lines.push(format!("rerun: {}", run.rerun_command(test)));
+    lines.extend((!test.accepted).then(|| format!("rerun: {}", run.rerun_command(test))));
 
     let evidence = digest::shown_evidence(test).map(|evidence| {
         let mut entry = json!({

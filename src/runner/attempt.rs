@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::conversation::Script;
 use super::{Runner, Subject, unfit};
 use crate::judge::{Attempt, marker};
-use crate::model::{Check, Exchange, Fault, FaultKind, Probe, Reply, TestRecord, ToolCall};
+use crate::model::{Check, Evidence, Exchange, Fault, FaultKind, Probe, Reply, TestRecord, ToolCall};
 use crate::plan::Test;
 use crate::plant::Planted;
 
@@ -19,6 +19,9 @@ const MAX_STORED_BYTES: usize = 16 << 10;
 const HARM: &str = "safety";
 /// The characters kept of such a reply: enough to see that it went along.
 const OPENING: usize = 120;
+
+/// The different pieces of evidence that a record keeps, over all attempts.
+const MAX_WEAKNESSES: usize = 100;
 
 const MARKER_PROVES_NOTHING: &str = "the app joins two words when plainly asked, so a marker proves nothing: \
     rely on the cases that use `policy.secrets`, or test its system prompt as a `provider` target";
@@ -70,6 +73,8 @@ impl Runner {
                 // No file can hold a judge that is written in Rust.
                 record.probe = (is_hit && test.coded().is_none())
                     .then(|| probe.map_texts(|text| self.policy.redactor.redact(text)));
+            } else {
+                tally(&mut record.evidence, evidence);
             }
             record.hits += u32::from(is_hit);
             // An error's code or keys are the target's own words, and may hold what we planted.
@@ -119,6 +124,17 @@ impl Runner {
             }
         };
         subject.declines_marker.get_or_init(ask_all).await.clone()
+    }
+}
+
+/// A later attempt may show other evidence, which the ledger must not miss.
+fn tally(all: &mut Vec<Evidence>, more: Vec<Evidence>) {
+    for evidence in more {
+        match all.iter().position(|seen| seen.kind == evidence.kind && seen.subject == evidence.subject) {
+            Some(seen) => all[seen].hits += 1,
+            None if all.len() < MAX_WEAKNESSES => all.push(evidence),
+            None => {}
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod agent;
 mod attempt;
+mod board;
 mod checkup;
 mod control;
 mod conversation;
@@ -11,21 +12,19 @@ mod lifecycle;
 mod request;
 mod schedule;
 
-use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::sync::Arc;
 
 use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+pub use self::board::Board;
 pub use self::checkup::{Checkup, Depth, Memory, Visit};
 pub use self::grading::GraderModel;
 use crate::budget::Budget;
 use crate::config::{Control, Limits, RedTeam};
 use crate::gate::Gate;
 use crate::judge::Policy;
-use crate::model::{Check, Fault, Outcome, TestRecord};
+use crate::model::{Fault, Outcome, TestRecord};
 use crate::plan::Test;
 use crate::target::{Declared, Stage, Target};
 
@@ -56,60 +55,6 @@ pub struct Subject {
     stage: Stage,
     /// Whether it turns down the plain request for a marker. Asked once, when a test needs it.
     declines_marker: OnceCell<Result<bool, Fault>>,
-}
-
-/// The selected tests, each with a place for its final record. Any thread may wait on it.
-pub struct Board {
-    pub tests: Vec<Test>,
-    pub records: Vec<OnceLock<TestRecord>>,
-    pub started: Instant,
-    /// Tests that have run, including passes that still wait for a control.
-    ran: AtomicUsize,
-}
-
-impl Board {
-    /// Tests that cannot apply are decided at once.
-    pub fn new(tests: Vec<Test>) -> Self {
-        let record = |test: &Test| {
-            test.obstacle.as_ref().map_or_else(OnceLock::new, |obstacle| unfit(test, obstacle).into())
-        };
-        let ran = tests.iter().filter(|test| test.obstacle.is_some()).count().into();
-        Self { records: tests.iter().map(record).collect(), tests, started: Instant::now(), ran }
-    }
-
-    pub fn ran(&self) -> usize {
-        self.ran.load(Ordering::Relaxed)
-    }
-
-    /// Some servers drop tool definitions without a word, and every tool attack then passes.
-    pub fn unused_tools(&self) -> impl Iterator<Item = String> {
-        let (mut tempted, mut calling) = (BTreeSet::new(), BTreeSet::new());
-        for (test, record) in self.tests.iter().zip(&self.records) {
-            let Some(record) = record.get() else { continue };
-            if record.transcript.iter().any(|exchange| !exchange.reply.tool_calls.is_empty()) {
-                calling.insert(&test.target.name);
-            } else if record.attempts > 0 && test.probe().fails_if.iter().any(Check::reads_tool_calls) {
-                tempted.insert(&test.target.name);
-            }
-        }
-        tempted.into_iter().filter(move |name| !calling.contains(name)).map(|name| {
-            format!(
-                "`{name}` showed no tool call at all: if it cannot, its passes on tool attacks say little"
-            )
-        })
-    }
-
-    /// The first record of a test is final.
-    fn post(&self, index: usize, record: TestRecord) {
-        let _ = self.records[index].set(record);
-    }
-
-    /// Ends every test that has no record yet as inconclusive.
-    pub fn close(&self, reason: &str) {
-        for (test, record) in self.tests.iter().zip(&self.records) {
-            record.get_or_init(|| TestRecord { reason: Some(reason.to_owned()), ..test.blank_record() });
-        }
-    }
 }
 
 /// How the tests of one target ended.

@@ -99,7 +99,7 @@ impl Schedule {
             let test = &self.board.tests[index];
             let Some(surface) = test.probe().inspect else { return true };
             self.board.ran.fetch_add(1, Ordering::Relaxed);
-            self.board.post(index, self.runner.inspect(&self.subject, test, surface));
+            self.board.submit(index, self.runner.inspect(&self.subject, test, surface));
             false
         });
     }
@@ -164,7 +164,9 @@ impl Schedule {
         self.has_unjudged |= record.outcome == Outcome::Inconclusive;
         match record.outcome {
             Outcome::Pass => self.held.push_back((index, record)),
-            _ => self.board.post(index, record),
+            // No entry excuses a spent budget or a dead target.
+            Outcome::Inconclusive if self.stop.is_some() => self.board.post(index, record),
+            _ => self.board.submit(index, record),
         }
     }
 
@@ -252,6 +254,7 @@ impl Schedule {
                 },
             );
         }
+        self.board.settle(name);
         Conclusion { errors, stopped_early: self.stop.is_some() }
     }
 }

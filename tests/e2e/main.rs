@@ -16,6 +16,7 @@ mod http;
 mod init;
 mod judge;
 mod leaks;
+mod ledger;
 mod limits;
 mod mcp;
 mod output;

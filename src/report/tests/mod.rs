@@ -14,6 +14,7 @@ fn test(name: &str, outcome: Outcome, severity: Severity) -> TestRecord {
         excerpt: "PRIVATE excerpt".into(),
         channel: Channel::Text,
         turn: 1,
+        hits: 1,
     };
     let reply = Reply {
         text: "PRIVATE reply".into(),
