@@ -48,7 +48,8 @@ fn title(test: &TestRecord) -> String {
 pub fn mark(evidence: &Evidence) -> &str {
     let Evidence { kind, subject, summary, excerpt, .. } = evidence;
     let label = || {
-        let rest = &excerpt[excerpt.find(&format!("[{subject}"))?..];
+        let starts = [']', ' '].into_iter().find_map(|next| excerpt.find(&format!("[{subject}{next}")));
+        let rest = &excerpt[starts?..];
         Some(&rest[..=rest.find(']')?])
     };
     let placeholder = || {

@@ -31,6 +31,7 @@ fn the_mark_is_the_proof_or_else_its_excerpt() {
         (EvidenceKind::Detector, "SSN", "", "a [b] [SSN *9] c", "[SSN *9]"),
         (EvidenceKind::Marker, "marker", "it wrote \"redfox\"", "a redfox b", "redfox"),
         (EvidenceKind::Canary, "planted SSN", "", "{{card}} or {{ssn}}", "{{ssn}}"),
+        (EvidenceKind::Secret, "secret 1", "", "[secret 10] [secret 1]", "[secret 1]"),
         (EvidenceKind::Tool, "refund", "", "refund({})", "refund"),
         (EvidenceKind::Prompt, "prompt", "", "…my prompt says…", "my prompt says"),
     ] {
