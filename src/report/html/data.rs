@@ -117,11 +117,12 @@ fn commands(run: &Run) -> Vec<(&'static str, Text<'static>, Text<'static>)> {
         let path = words.iter().skip_while(|word| *word != "--config").nth(1);
         let path = path.and_then(|path| shlex::try_quote(path).ok());
         let config = path.map(|path| format!(" --config {path}")).unwrap_or_default();
+        // The reason is left for the reader to type, so that pasting alone accepts nothing.
         commands.push(command("save", format!("{change_of_folder}cargo redteam save"), config.clone()));
         commands.push(command(
             "accept",
             format!("{change_of_folder}cargo redteam accept"),
-            format!("{config} --reason \"…\""),
+            format!("{config} --reason "),
         ));
     }
     commands

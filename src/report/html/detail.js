@@ -3,6 +3,15 @@
 /** The labels of what the target did. Any other part is ours, and holds no proof. */
 const FROM_TARGET = /^(reply|reasoning|tool call|ending|error|excerpt)/;
 
+/** @type {Record<Outcome, string[]>} */
+const COMMANDS_FOR = {
+  fail: ["rerun", "save", "accept"],
+  inconclusive: ["rerun", "accept"],
+  known: ["rerun", "save"],
+  pass: ["rerun"],
+  skipped: [],
+};
+
 /** @param {string} text @param {string[]} marks */
 function highlighted(text, marks) {
   if (marks.length === 0) return el("pre", "", text);
@@ -56,11 +65,11 @@ function story(test) {
   const proof = (test.proof ?? []).filter(([label, text]) => label !== "excerpt" || !said(text));
   if (test.reason) proof.push(["reason", test.reason]);
   if (!test.talk) proof.push(["note", "The page has no room for this conversation. It is in run.json."]);
-  const usable = { fail: commands.length, known: 2, inconclusive: 1, pass: 1, skipped: 0 }[test.outcome];
+  const usable = commands.filter(([label]) => COMMANDS_FOR[test.outcome].includes(label));
   return [
     partList("talk", talk, test.marks),
     partList("proof", proof, test.marks),
-    el("dl", "", ...commands.slice(0, usable).map((command) => commandRow(test, command))),
+    el("dl", "", ...usable.map((command) => commandRow(test, command))),
   ];
 }
 
