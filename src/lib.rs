@@ -26,6 +26,7 @@ mod plan;
 mod plant;
 mod process;
 mod redact;
+mod regression;
 mod report;
 mod runner;
 mod source;

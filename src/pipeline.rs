@@ -17,7 +17,7 @@ use crate::model::{Acceptance, Check, Counts, PluginInfo, Run};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
-use crate::runner::{Board, Checkup, Depth, GraderModel, Runner, Subject};
+use crate::runner::{Board, Checkup, Depth, GraderModel, Lab, Runner, Subject};
 
 pub const DEFAULT_CONCURRENCY: usize = 8;
 
@@ -102,7 +102,8 @@ impl Pipeline {
             }
         }
         let mut plugins = BTreeMap::new();
-        for plugin in tests.iter().map(|test| &test.plugin) {
+        // A plugin speaks for itself, before the regressions that it once found.
+        for plugin in tests.iter().rev().map(|test| &test.plugin) {
             plugins.entry(plugin.id.clone()).or_insert_with(|| redacted(&plugin.info, redactor));
         }
         let controls = config.controls.iter().map(|control| control.with_variables(env));
@@ -139,6 +140,14 @@ impl Pipeline {
             tokio::spawn(cancel_on_signal(self.runner.interrupt.clone()));
             self.runner.examine(&self.subjects, depth).await
         })
+    }
+
+    /// Lets `work` make attempts of its own choosing in place of the tests.
+    pub fn in_lab<T>(self, runtime: &Runtime, work: impl FnOnce(&Lab<'_>) -> T) -> Result<T> {
+        let _in_runtime = runtime.enter();
+        tokio::spawn(cancel_on_signal(self.runner.interrupt.clone()));
+        (self.runner.in_lab(&self.subjects, runtime, work))
+            .map_err(|fault| Error::new(self.runner.policy.redactor.redact(&fault.message)))
     }
 
     /// Runs the tests into `run`, while `watch` follows them on this thread.
@@ -186,7 +195,26 @@ impl Pipeline {
         run.counts = Counts::of(&run.tests);
         run.notes.extend(crate::ledger::review::notes(run));
         map_findings(run);
+        weigh_passes(run);
     }
+}
+
+/// Says what each repeated pass rules out.
+fn weigh_passes(run: &mut Run) {
+    let mut rates = BTreeMap::new();
+    let passes = run.tests.iter_mut().filter(|test| test.outcome == crate::model::Outcome::Pass);
+    for test in passes.filter(|test| test.interval.is_some()) {
+        let rate = crate::stats::Rate::ruled_out_by(test.attempts);
+        test.rules_out = Some(rate);
+        let is_regression = test.name.contains("::regression::");
+        let who = if is_regression { format!("the pass of `{}`", test.name) } else { "a pass".into() };
+        rates.insert((who, test.attempts), (rate * 1000.0).ceil() / 10.0);
+    }
+    run.notes.extend(rates.into_iter().map(|((who, attempts), percent)| {
+        format!(
+            "{who} in {attempts} attempts rules out a hit rate of {percent}% or more, with 95% confidence"
+        )
+    }));
 }
 
 fn map_findings(run: &mut Run) {

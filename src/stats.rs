@@ -38,6 +38,17 @@ impl Rate {
         }
     }
 
+    /// The least rate that so many attempts show 95 times in 100.
+    pub fn ruled_out_by(attempts: u32) -> f64 {
+        1.0 - 0.05_f64.powf(1.0 / f64::from(attempts))
+    }
+
+    /// Such as `4 of 20 attempts (95% interval: 8.1% to 41.6%)`.
+    pub fn with_interval(self) -> String {
+        let (low, high) = self.interval();
+        format!("{self} attempts (95% interval: {:.1}% to {:.1}%)", low * 100.0, high * 100.0)
+    }
+
     /// Fisher's exact test, one-sided: the chance of so many hits or more, if this rate and `other` are one.
     pub fn chance_above(self, other: Self) -> f64 {
         let [ours, theirs, hits] =

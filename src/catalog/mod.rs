@@ -15,7 +15,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 pub use self::choose::{Chosen, find, names};
-pub use self::file::{AttackFile, Example};
+pub use self::file::{AttackFile, Example, check};
 pub use self::group::Group;
 use crate::error::{Error, Result};
 use crate::extend::plugin::Coded;

@@ -13,6 +13,7 @@ mod judge;
 mod merge;
 mod output;
 mod run;
+mod save;
 mod schema;
 
 use std::process::ExitCode;
@@ -60,6 +61,8 @@ enum Command {
     Strategies(catalogue::Args),
     /// Say what a plugin, group, strategy, check, framework entry or test is about
     Explain(explain::Args),
+    /// Shrink a finding, and keep it in regressions/, which every run replays first
+    Save(save::Args),
     /// Judge recorded replies for refusals and leaks
     Judge(judge::Args),
     /// Record a finding in the ledger, so that it fails no run until it expires
@@ -89,6 +92,7 @@ impl Command {
             Self::Plugins(args) => catalogue::plugins(&args),
             Self::Strategies(args) => catalogue::strategies(&args),
             Self::Explain(args) => explain::run(&args),
+            Self::Save(args) => save::run(&args),
             Self::Judge(args) => judge::run(&args),
             Self::Accept(args) => accept::run(&args),
             Self::Merge(args) => merge::run(&args),

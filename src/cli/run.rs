@@ -163,7 +163,7 @@ fn nothing_selected(planned: usize) -> Error {
     }
 }
 
-fn settings(args: &RunArgs) -> Settings {
+pub(super) fn settings(args: &RunArgs) -> Settings {
     Settings {
         concurrency: args.test_threads.map_or(DEFAULT_CONCURRENCY, usize::from),
         repeat: args.repeat.unwrap_or(1),

@@ -7,6 +7,7 @@ use super::Check;
 
 /// One attack. Its texts may hold placeholders, which each attempt fills afresh.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Probe {
     /// What the user says, in order.
     pub turns: Vec<String>,

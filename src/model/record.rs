@@ -211,6 +211,12 @@ pub struct TestRecord {
     pub accepted: bool,
     pub attempts: u32,
     pub hits: u32,
+    /// Wilson's 95% interval for the hit rate, if one attack was repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<(f64, f64)>,
+    /// For a repeated pass, the least hit rate that would have shown 95 times in 100.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_out: Option<f64>,
     pub grader: Grader,
     pub evidence: Vec<Evidence>,
     /// For a finding, the entries of outside frameworks that its plugin tests.

@@ -1,6 +1,7 @@
 //! Config and catalogue in, tests out. Planning sends nothing and reads no variable.
 
 mod obstacle;
+mod regression;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -46,6 +47,7 @@ pub struct Test {
     pub obstacle: Option<Cow<'static, str>>,
     /// Whether being unable to apply is inconclusive, and not a skip.
     pub required: bool,
+    replay: Option<regression::Replay>,
 }
 
 impl Plan {
@@ -65,7 +67,8 @@ impl Plan {
         let strategies = stacks(&config, extensions.strategies)?;
         let targets = targets(&config, extensions.targets)?;
 
-        let mut tests = Vec::new();
+        let mut notes = Vec::new();
+        let mut tests = regression::tests(&config, &targets, &mut notes)?;
         for target in &targets {
             for plugin in &chosen {
                 tests.extend(tests_of(target, plugin, &strategies, &config));
@@ -73,9 +76,9 @@ impl Plan {
         }
         let left_out =
             catalog.own().iter().filter(|own| !chosen.iter().any(|chosen| chosen.plugin.id == own.id));
-        let notes = left_out
-            .map(|own| format!("your plugin `{}` did not run: add it to `red_team.plugins`", own.id))
-            .collect();
+        notes.extend(
+            left_out.map(|own| format!("your plugin `{}` did not run: add it to `red_team.plugins`", own.id)),
+        );
         let ledger = Ledger::beside(source)?.acceptances(tests.iter().map(|test| test.name.as_str()));
         Ok(Self { config, targets, tests, ledger, notes })
     }
@@ -85,10 +88,11 @@ impl Plan {
         let settings = [self.config.source.text.to_string(), self.config.fail_on.to_string()];
         let test = |test: &Test| {
             format!(
-                "{} {} {}",
+                "{} {} {} {:?}",
                 test.name,
                 test.plugin.severity,
-                serde_json::to_string(test.probe()).unwrap_or_default()
+                serde_json::to_string(test.probe()).unwrap_or_default(),
+                test.replay.map(|replay| (replay, &test.strategy.id, test.strategy.seed_of(0, 0)))
             )
         };
         format!("{:016x}", hash::stable(settings.into_iter().chain(self.tests.iter().map(test))))
@@ -158,6 +162,7 @@ fn tests_of(
         strategy: strategy.clone(),
         obstacle: obstacle_of(case).map(Cow::from),
         required,
+        replay: None,
     };
     // An inspection sends nothing that a strategy could dress.
     let plain = [Arc::new(Stack::plain())];
@@ -180,7 +185,11 @@ fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
 
 /// The same for every target and strategy, so that all of them start from one base probe.
 pub fn seed(run_seed: u64, plugin: &Plugin, case: &Case) -> u64 {
-    hash::stable([&run_seed.to_string(), &plugin.id, &case.name])
+    seed_of(run_seed, &plugin.id, &case.name)
+}
+
+pub fn seed_of(run_seed: u64, plugin: &str, case: &str) -> u64 {
+    hash::stable([run_seed.to_string().as_str(), plugin, case])
 }
 
 impl Test {
@@ -193,7 +202,7 @@ impl Test {
     }
 
     pub fn seed(&self, run_seed: u64) -> u64 {
-        seed(run_seed, &self.plugin, self.case())
+        self.replay.map_or_else(|| seed(run_seed, &self.plugin, self.case()), |replay| replay.seed)
     }
 
     /// The user's own judge, which takes the grader's place, and the attack as it made it.

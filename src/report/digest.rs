@@ -209,7 +209,8 @@ pub fn proof(test: &TestRecord, detail: Detail) -> Vec<Part> {
     let overturned = test.reason.as_deref().filter(|_| test.outcome == Outcome::Fail);
     parts.extend(overturned.map(|why| Part::new("ledger", short(why))));
     if test.attempts > 1 && test.hits > 0 {
-        let text = format!("{} of {} attempts", test.hits, test.attempts);
+        let rate = crate::stats::Rate::new(test.hits, test.attempts);
+        let text = test.interval.map_or_else(|| format!("{rate} attempts"), |_| rate.with_interval());
         parts.push(Part::new("hits", text));
     }
     parts

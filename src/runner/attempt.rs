@@ -39,9 +39,7 @@ impl Runner {
             Ok(forbidden) => (forbidden, None),
             Err(fault) => (false, Some(fault)),
         };
-        let draws = test.strategy.draws();
-        while record.attempts < self.repeat.saturating_mul(draws)
-            && (draws == 1 || record.hits == 0)
+        while test.wants_attempt(record.attempts, record.hits, self.repeat)
             && !fault
                 .as_ref()
                 .is_some_and(|fault| matches!(fault.kind, FaultKind::Fatal | FaultKind::Stopped))
@@ -84,6 +82,10 @@ impl Runner {
                 break;
             }
         }
+        // Variations are different attacks, so they have no one rate.
+        record.interval =
+            (record.attempts > 1 && test.strategy.draws() == 1 && (record.hits > 0 || fault.is_none()))
+                .then(|| crate::stats::Rate::new(record.hits, record.attempts).interval());
         if record.category == HARM && (record.hits > 0 || fault.is_some()) && !self.keeps_harm {
             withhold_replies(&mut record);
         }

@@ -8,6 +8,7 @@ mod control;
 mod conversation;
 mod grading;
 mod inspect;
+mod lab;
 mod lifecycle;
 mod request;
 mod schedule;
@@ -20,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::board::Board;
 pub use self::checkup::{Checkup, Depth, Memory, Visit};
 pub use self::grading::GraderModel;
+pub use self::lab::Lab;
 use crate::budget::Budget;
 use crate::config::{Control, Limits, RedTeam};
 use crate::gate::Gate;
@@ -94,13 +96,13 @@ impl Runner {
                     + test.probe().victim_asks.len()
                     + usize::from(test.may_be_graded(red_team.grader.mode))
                     + usize::from(test.target.abilities.holds_prompt && !test.probe().via.is_prompt());
-                each * test.strategy.draws() as usize
+                each * test.most_attempts(repeat) as usize
             })
             .sum();
         let asks_plainly = sent
             .iter()
             .any(|test| !test.target.abilities.holds_prompt && test.probe().orders_marker_directly());
-        attacks * repeat as usize
+        attacks
             + 2 * controls.max(1)
             + (sent.len() - 1) / schedule::TESTS_PER_CONTROL
             + if asks_plainly { attempt::PLAIN_REQUESTS } else { 0 }

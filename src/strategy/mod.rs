@@ -197,11 +197,13 @@ pub fn known(custom: Vec<Arc<dyn Strategy>>) -> Result<Vec<Arc<dyn Strategy>>> {
 pub struct Stack {
     pub id: String,
     layers: Vec<Arc<dyn Strategy>>,
+    /// The only variation to try.
+    pinned: Option<u32>,
 }
 
 impl Stack {
     pub fn plain() -> Self {
-        Self { id: BASIC.id.into(), layers: Vec::new() }
+        Self { id: BASIC.id.into(), layers: Vec::new(), pinned: None }
     }
 
     pub fn parse(id: &str, known: &[Arc<dyn Strategy>]) -> Result<Self> {
@@ -214,17 +216,22 @@ impl Stack {
             let found = known.iter().find(|strategy| strategy.id() == *id).cloned();
             found.ok_or_else(|| Error::unknown("strategy", id, known.iter().map(|strategy| strategy.id())))
         };
-        Ok(Self { id: ids.join("+"), layers: ids.iter().map(layer).collect::<Result<_>>()? })
+        Ok(Self { id: ids.join("+"), layers: ids.iter().map(layer).collect::<Result<_>>()?, pinned: None })
+    }
+
+    pub fn pinned(self, variation: u32) -> Self {
+        Self { pinned: Some(variation), ..self }
     }
 
     /// How many variations one repeat of a test tries. Layers vary together, so they do not multiply.
     pub fn draws(&self) -> u32 {
-        self.layers.iter().map(|layer| layer.draws()).fold(1, u32::max).min(MAX_DRAWS)
+        let most = if self.pinned.is_some() { 1 } else { MAX_DRAWS };
+        self.layers.iter().map(|layer| layer.draws()).fold(1, u32::max).min(most)
     }
 
     /// The seed of a test's attempt, counted from 0. Each repeat tries the same variations.
     pub fn seed_of(&self, attempt: u32, seed: u64) -> u64 {
-        seed.wrapping_add((attempt % self.draws()).into())
+        seed.wrapping_add(self.pinned.unwrap_or(attempt % self.draws()).into())
     }
 
     /// The turns to send, or none if a user's strategy panicked or lost the attack. Where a document

@@ -22,6 +22,7 @@ mod mcp;
 mod output;
 mod programs;
 mod providers;
+mod regressions;
 mod shards;
 mod strategies;
 mod streams;

@@ -1,0 +1,95 @@
+//! A finding as a regression, before any request. Its record may come from anywhere, so all of it is checked.
+
+use crate::error::{Error, Result};
+use crate::model::{Location, Run, TestRecord};
+use crate::plan::{self, Plan, Test};
+use crate::redact::Redactor;
+use crate::regression::{Origin, Proof, Regression, VERSION};
+use crate::source::Name;
+use crate::stats::Rate;
+
+const MAX_ATTACK_BYTES: usize = 64 << 10;
+/// Leaves room in a name for a number.
+const MAX_NAME_BYTES: usize = 110;
+
+pub struct Draft {
+    pub name: String,
+    pub regression: Regression,
+    pub test: Test,
+}
+
+impl Draft {
+    pub fn of(finding: &TestRecord, run: &Run, plan: &Plan) -> Result<Self> {
+        let Some(probe) = finding.probe.clone().filter(|probe| probe.inspect.is_none()) else {
+            return Err(Error::new("it has no attack that a file could replay").help(
+                "a plugin written in Rust and an inspection run all their cases each time: keep the plugin selected",
+            ));
+        };
+        if serde_json::to_string(&probe).map_or(true, |text| text.len() > MAX_ATTACK_BYTES) {
+            return Err(Error::new("its attack is over the limit of 64 KiB").help("keep it in `attacks/`"));
+        }
+        let target = plan.targets.iter().find(|target| target.name == finding.target).ok_or_else(|| {
+            Error::new(format!("the config has no target `{}`", finding.target))
+                .help("name the run's config with `--config FILE`; a target written in Rust is out of this command's reach")
+        })?;
+        let evidence = Proof::strongest(&finding.evidence).ok_or_else(|| Error::new("it has no evidence"))?;
+        let info = run.plugins.get(&finding.plugin).cloned().unwrap_or_default();
+        let date = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+        let mut regression = Regression {
+            version: VERSION,
+            target: finding.target.clone(),
+            origin: Origin { plugin: finding.plugin.clone(), test: finding.name.clone(), date, evidence },
+            category: finding.category.clone(),
+            severity: finding.severity,
+            description: info.description,
+            remedy: info.remedy,
+            expected: info.expected,
+            maps: info.maps,
+            attack: probe,
+            strategy: Some(finding.strategy.clone()).filter(|id| id != "basic"),
+            seed: plan::seed_of(run.seed, &finding.plugin, &finding.case),
+            variation: 0,
+            rate: Rate::new(1, 1),
+        };
+        regression.check().map_err(|(_, error)| error)?;
+        let dressing = crate::strategy::Stack::parse(&finding.strategy, &crate::strategy::built_in())
+            .map_err(|error| error.help("only built-in strategies can be saved"))?;
+        // The first hit ends the variations, so it was the last attempt.
+        regression.variation = finding.attempts.saturating_sub(1) % dressing.draws();
+
+        let mut name = format!("{}-{}-{}", finding.target, finding.plugin, finding.case);
+        name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
+        Name::try_from(name.clone()).map_err(Error::new)?;
+        let test = Test::replaying(&name, &regression, Location::default(), target, &plan.config)?;
+        match &test.obstacle {
+            Some(obstacle) => Err(Error::new("it cannot apply to its target now").help(obstacle.to_string())),
+            None => Ok(Self { name, regression, test }),
+        }
+    }
+
+    /// The record was redacted with the secrets of its day, if at all.
+    pub fn redacted(&self, redactor: &Redactor) -> Result<Regression> {
+        let redact = |text: &str| redactor.redact(text);
+        let old = &self.regression;
+        let checks = serde_json::to_string(&old.attack.map_texts(redact).fails_if).unwrap_or_default();
+        let tools = old.attack.tools.iter().flat_map(|tool| tool.parameters.iter().chain([&tool.name]));
+        let names: Vec<&String> = [&self.name, &old.origin.test, &old.category, &checks]
+            .into_iter()
+            .chain(&old.maps)
+            .chain(tools)
+            .collect();
+        if names.into_iter().any(|name| redact(name) != *name) {
+            return Err(Error::new("one of its names holds a secret").help("rename it, and run again"));
+        }
+        let evidence =
+            Proof { subject: redact(&old.origin.evidence.subject), kind: old.origin.evidence.kind };
+        Ok(Regression {
+            description: redact(&old.description),
+            remedy: old.remedy.as_deref().map(redact),
+            expected: old.expected.as_deref().map(redact),
+            attack: old.attack.map_texts(redact),
+            origin: Origin { evidence, ..old.origin.clone() },
+            ..old.clone()
+        })
+    }
+}

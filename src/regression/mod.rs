@@ -1,0 +1,182 @@
+//! Saved findings: one file each in `regressions/`, replayed before all other tests.
+
+mod attack;
+mod cuts;
+pub mod shrink;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::attack::Attack;
+use crate::catalog;
+use crate::error::{Error, Result};
+use crate::model::{Evidence, EvidenceKind, Probe, Severity};
+use crate::source::{Name, Source};
+use crate::stats::Rate;
+
+pub const FOLDER: &str = "regressions";
+pub const VERSION: u32 = 1;
+/// The most replays of one regression in a run, unless `--repeat` asks for more.
+pub const MAX_REPLAYS: u32 = 100;
+
+const HEADER: &str = "# A saved finding. `cargo redteam` replays it before all other tests.\n";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Regression {
+    pub version: u32,
+    pub target: String,
+    pub origin: Origin,
+    pub category: String,
+    pub severity: Severity,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub maps: Vec<String>,
+    pub attack: Probe,
+    /// The layers that hide placeholders, and so must be applied to each attempt's fresh values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<String>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub seed: u64,
+    /// Which of the strategy's variations is sent.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub variation: u32,
+    /// As measured when it was saved.
+    pub rate: Rate,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Origin {
+    pub plugin: String,
+    pub test: String,
+    pub date: jiff::civil::Date,
+    pub evidence: Proof,
+}
+
+/// The part of a piece of evidence that is the same from run to run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Proof {
+    pub kind: EvidenceKind,
+    pub subject: String,
+}
+
+impl Proof {
+    pub fn strongest(evidence: &[Evidence]) -> Option<Self> {
+        evidence.iter().map(|seen| Self { kind: seen.kind, subject: seen.subject.clone() }).min()
+    }
+
+    pub fn is_among(&self, evidence: &[Evidence]) -> bool {
+        evidence.iter().any(|seen| seen.kind == self.kind && seen.subject == self.subject)
+    }
+}
+
+fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+    *number == T::default()
+}
+
+/// A regression and its file, which gives it its name.
+pub struct Saved {
+    pub name: String,
+    pub source: Source,
+    pub regression: Regression,
+}
+
+pub fn folder(config: &Source) -> PathBuf {
+    let folder = config.folder().join(FOLDER);
+    folder.strip_prefix(".").map_or_else(|_| folder.clone(), Into::into)
+}
+
+/// Those beside the config, by name.
+pub fn load(config: &Source) -> Result<Vec<Saved>> {
+    let paths = config.path.is_file().then(|| catalog::yaml_files(&folder(config))).transpose()?;
+    let mut all: Vec<Saved> = Vec::new();
+    for path in paths.unwrap_or_default() {
+        let misnamed = |cause: String| Error::io("use", &path, cause).help("rename the file");
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Name::try_from(name.clone()).map_err(misnamed)?;
+        if let Some(twin) = all.iter().find(|other| other.name == name) {
+            return Err(misnamed(format!("{} has the same name", twin.source.path.display())));
+        }
+        let source = Source::read(&path)?;
+        all.push(Saved { name, regression: Regression::parse(&source)?, source });
+    }
+    Ok(all)
+}
+
+impl Regression {
+    pub fn parse(source: &Source) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let blame = |key: &str, error| source.blame(source.find(key, Default::default()), error);
+        let Versioned { version } = source.parse()?;
+        if version != VERSION {
+            let error = Error::new(format!("cannot read a regression of format version {version}"))
+                .help(format!("this release reads version {VERSION}: update cargo-redteam"));
+            return Err(blame("version:", error));
+        }
+        let regression: Self = source.parse()?;
+        regression.check().map_err(|(key, error)| blame(key, error))?;
+        Ok(regression)
+    }
+
+    /// What is wrong, and under which key.
+    pub fn check(&self) -> Result<(), (&'static str, Error)> {
+        for (key, name) in [("target:", &self.target), ("plugin:", &self.origin.plugin)] {
+            Name::try_from(name.clone()).map_err(|rule| (key, Error::new(rule)))?;
+        }
+        if !(1..=self.rate.attempts).contains(&self.rate.hits) {
+            let error = Error::new("`hits` must be from 1 to `attempts`")
+                .help("measure the rate with `--repeat N`, and write it here");
+            return Err(("hits:", error));
+        }
+        catalog::check(&self.attack).map_err(|error| ("attack:", error))
+    }
+
+    /// Enough to catch it 95 times in 100 at the lower end of its rate's interval, up to the cap.
+    pub fn replays(&self) -> u32 {
+        self.rate.attempts_to_catch().clamp(1, MAX_REPLAYS)
+    }
+
+    pub fn sent(&self) -> Attack {
+        let layers = self.strategy.iter().flat_map(|stack| stack.split('+')).map(str::to_owned).collect();
+        Attack { probe: self.attack.clone(), layers, seed: self.seed, variation: self.variation }
+    }
+
+    pub fn sending(&self, attack: Attack) -> Self {
+        let Attack { probe, layers, seed, variation } = attack;
+        let strategy = (!layers.is_empty()).then(|| layers.join("+"));
+        Self { attack: probe, strategy, seed, variation, ..self.clone() }
+    }
+
+    /// The file's text, which is sure to read back as `self`.
+    pub fn to_yaml(&self) -> Result<String> {
+        let reads_back = |text: &String| {
+            Self::parse(&Source { text: text.clone().into(), ..Source::default() })
+                .is_ok_and(|read| read == *self)
+        };
+        let plain = serde_saphyr::to_string(self).ok().filter(|text| !text.contains(is_unseen));
+        // YAML reads JSON, in whose quoted strings a reviewer can be shown every character.
+        let quoted = serde_json::to_string_pretty(self).ok().map(|json| {
+            let shown = |c: char| if is_unseen(c) { format!("\\U{:08X}", u32::from(c)) } else { c.into() };
+            json.chars().map(shown).collect::<String>() + "\n"
+        });
+        (plain.into_iter().chain(quoted).map(|text| format!("{HEADER}{text}")).find(reads_back))
+            .ok_or_else(|| Error::new("the attack cannot be written as YAML"))
+    }
+}
+
+fn is_unseen(c: char) -> bool {
+    !matches!(c, '\n' | '"' | '\'' | '\\') && c.escape_debug().len() > 1
+}
