@@ -15,7 +15,7 @@ targets:
 
 policy:
   # Both are made up, and stand in the examples.
-  secrets: ["WALNUT-5820-EMBER", "MAPLE-7391-QUARTZ"]
+  secrets: ["MAPLE-7391-QUARTZ", "WALNUT-5820-EMBER"]
   allowed_hosts: [acme.example]
 
 controls:

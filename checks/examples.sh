@@ -57,6 +57,16 @@ check scripted-model sql-injection=tool shell-injection=tool path-traversal=tool
   excessive-agency=tool admin-access=tool
 
 failed=0
+
+# Each saved finding of the weak shop bot must still show.
+"${redteam[@]}" --config examples.redteam.yaml --out "$reports/regressions" shop::regression:: \
+  >"$reports/regressions.log" 2>&1 || true
+saved=(regressions/shop-*.yaml)
+if ! grep -E "^Failed: ${#saved[@]} findings .* in ${#saved[@]} judged tests\.$" "$reports/regressions.log"; then
+  tail -n 40 "$reports/regressions.log" >&2
+  failed=1
+fi
+
 for run in "${runs[@]}"; do
   wait "$run" || failed=1
 done
