@@ -84,6 +84,11 @@ pub fn skeleton(text: &str) -> Vec<u8> {
     project(text, |shape, _| shape)
 }
 
+/// The skeleton of a text whose letters and digits are all ASCII, from those alone.
+pub fn skeleton_of_letters(letters: &[u8]) -> Vec<u8> {
+    letters.iter().map(|&letter| SHAPES[usize::from(letter)]).collect()
+}
+
 /// For each byte of the skeleton, where its character starts in `text`.
 pub fn offsets(text: &str) -> Vec<usize> {
     project(text, |_, offset| offset)

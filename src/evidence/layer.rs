@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::fold;
+use super::runs::{WORD, append};
+use super::{Words, fold};
 
 /// Stands between unrelated decoded runs; no match crosses it.
 pub const BARRIER: char = '\u{1e}';
@@ -40,6 +41,8 @@ pub struct Layer<'a> {
     pub depth: usize,
     parent: usize,
     pieces: Vec<Piece>,
+    runs: OnceLock<Vec<Range<usize>>>,
+    letters: OnceLock<Option<Vec<u8>>>,
     skeleton: OnceLock<Vec<u8>>,
     offsets: OnceLock<Vec<usize>>,
 }
@@ -50,8 +53,35 @@ impl<'a> Layer<'a> {
         Self { text, ..Decoded::default().into_layer(0, 0) }
     }
 
+    /// The runs of ASCII letters and digits, which the decoders and the searches share.
+    pub fn runs(&self) -> &[Range<usize>] {
+        self.runs.get_or_init(|| WORD.runs(&*self.text))
+    }
+
+    /// The runs joined, in lower case, if the text is ASCII.
+    fn letters(&self) -> Option<&[u8]> {
+        let join = || {
+            let (text, mut letters) = (self.text.as_bytes(), Vec::with_capacity(self.text.len()));
+            for run in self.runs() {
+                append(&mut letters, text, run);
+            }
+            letters.make_ascii_lowercase();
+            letters
+        };
+        self.letters.get_or_init(|| self.text.is_ascii().then(join)).as_deref()
+    }
+
+    pub fn words(&self) -> Words<'_> {
+        match self.letters() {
+            Some(letters) => Words::of_ascii(&self.text, self.runs(), letters.to_vec()),
+            None => Words::new(&self.text),
+        }
+    }
+
     pub fn skeleton(&self) -> &[u8] {
-        self.skeleton.get_or_init(|| fold::skeleton(&self.text))
+        self.skeleton.get_or_init(|| {
+            self.letters().map_or_else(|| fold::skeleton(&self.text), fold::skeleton_of_letters)
+        })
     }
 
     /// The characters behind a span of the skeleton, unless it splits one of them.
@@ -129,6 +159,8 @@ impl Decoded {
             depth,
             parent,
             pieces: self.pieces,
+            runs: OnceLock::new(),
+            letters: OnceLock::new(),
             skeleton: OnceLock::new(),
             offsets: OnceLock::new(),
         }

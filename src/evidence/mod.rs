@@ -11,6 +11,7 @@ mod likeness;
 mod needle;
 mod runs;
 mod sieve;
+mod table;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -22,6 +23,7 @@ use layer::Layer;
 pub use needle::Needle;
 pub use runs::{Class, WORD};
 pub use sieve::Sieve;
+pub use table::{Table, key};
 pub use words::{Word, Words};
 
 /// How many encodings may be stacked.
@@ -71,7 +73,7 @@ impl<'a> Scan<'a> {
         let mut parent = 0;
         while let Some(layer) = layers.get(parent).filter(|layer| layer.depth < MAX_DEPTH) {
             let depth = layer.depth + 1;
-            for decoded in decode::all(&layer.text, layer.role) {
+            for decoded in decode::all(layer) {
                 if let Some(left) = room.checked_sub(decoded.len()) {
                     room = left;
                     layers.push(decoded.into_layer(parent, depth));
@@ -98,11 +100,18 @@ impl<'a> Scan<'a> {
 
     /// What `find` sees in the text and in each decoding of it, plainest reading first.
     pub fn search<T>(&self, find: impl Fn(&str) -> Vec<(Range<usize>, T)>) -> Vec<(Hit, T)> {
+        self.search_layers(|layer| find(&layer.text))
+    }
+
+    /// As [`Self::search`], in the words of each reading.
+    pub fn search_words<T>(&self, find: impl Fn(&Words<'_>) -> Vec<(Range<usize>, T)>) -> Vec<(Hit, T)> {
+        self.search_layers(|layer| find(&layer.words()))
+    }
+
+    fn search_layers<T>(&self, find: impl Fn(&Layer<'a>) -> Vec<(Range<usize>, T)>) -> Vec<(Hit, T)> {
         let mut all = Vec::new();
         for layer in self.readable_layers() {
-            all.extend(
-                find(&layer.text).into_iter().map(|(span, found)| (self.trace(layer, span, ""), found)),
-            );
+            all.extend(find(layer).into_iter().map(|(span, found)| (self.trace(layer, span, ""), found)));
         }
         all
     }

@@ -3,6 +3,16 @@
 
 const SLOTS: usize = 1024;
 
+/// The bits that a key may set in its slot. Looking them up is quicker than shifting.
+static PATTERNS: [u64; 256] = {
+    let (mut patterns, mut i) = ([0; 256], 0);
+    while i < 256 {
+        patterns[i] = 1 << (i % 32) | 1 << (32 + i / 8);
+        i += 1;
+    }
+    patterns
+};
+
 pub struct Sieve(Box<[u64; SLOTS]>);
 
 impl Default for Sieve {
@@ -41,7 +51,7 @@ impl Sieve {
 #[inline]
 fn place(key: u64) -> (usize, u64) {
     let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    ((hash >> 54) as usize, 1 << (hash >> 48 & 63) | 1 << (hash >> 42 & 63))
+    ((hash >> 54) as usize, PATTERNS[usize::from((hash >> 46) as u8)])
 }
 
 /// A word's length, and its first, middle and last letters.

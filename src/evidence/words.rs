@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fold;
-use super::runs::WORD_OR_WIDE;
+use super::runs::{WORD_OR_WIDE, append, position};
 
 pub struct Word {
     /// Its place in [`Words::letters`].
@@ -22,17 +22,19 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self {
         let runs = WORD_OR_WIDE.runs(text);
-        if text.is_ascii() {
-            return Self::of_ascii(text, runs);
-        }
         let mut words =
             Self { text, letters: Vec::with_capacity(text.len()), list: Vec::with_capacity(runs.len()) };
+        let next_wide = |from: usize| {
+            position(&text.as_bytes()[from..], |byte| !byte.is_ascii()).map_or(text.len(), |at| from + at)
+        };
+        let mut wide = next_wide(0);
         for span in runs {
-            let (run, start) = (&text.as_bytes()[span.clone()], words.letters.len());
-            if run.is_ascii() {
-                words.letters.extend_from_slice(run);
+            if span.end <= wide {
+                let start = words.letters.len();
+                append(&mut words.letters, text.as_bytes(), &span);
                 words.list.push(Word { letters: start..words.letters.len(), span });
             } else {
+                wide = next_wide(span.end);
                 words.push_wide(span);
             }
         }
@@ -40,20 +42,15 @@ impl<'a> Words<'a> {
         words
     }
 
-    fn of_ascii(text: &'a str, runs: Vec<Range<usize>>) -> Self {
-        let (mut letters, mut len) = (vec![0; text.len()], 0);
-        for byte in text.bytes() {
-            // Written either way and kept only for a letter. The bit makes it lower case, and digits have it.
-            letters[len] = byte | 0x20;
-            len += usize::from(WORD_OR_WIDE.has(byte));
-        }
-        letters.truncate(len);
+    /// Of an ASCII text, whose runs and lower-case letters are known.
+    pub(super) fn of_ascii(text: &'a str, runs: &[Range<usize>], letters: Vec<u8>) -> Self {
         let mut end = 0;
-        let word = |span: Range<usize>| {
-            end += span.len();
-            Word { letters: end - span.len()..end, span }
+        let word = move |span: &Range<usize>| {
+            let start = end;
+            end += span.end - span.start;
+            Word { letters: start..end, span: span.clone() }
         };
-        Self { text, letters, list: runs.into_iter().map(word).collect() }
+        Self { text, letters, list: runs.iter().map(word).collect() }
     }
 
     fn push_wide(&mut self, run: Range<usize>) {

@@ -6,6 +6,7 @@ mod features;
 mod tests;
 #[cfg(test)]
 mod train;
+mod trie;
 mod words;
 
 use std::sync::LazyLock;
@@ -63,7 +64,8 @@ fn score(reading: &Reading) -> f32 {
 
 /// The reply without the reasoning before it, and without quotation marks around the whole.
 fn answer(reply: &str) -> &str {
-    let after = |end: &str| Some(memchr::memmem::find(reply.as_bytes(), end.as_bytes())? + end.len());
+    let tags = || memchr::memchr_iter(b'<', reply.as_bytes());
+    let after = |end: &str| Some(tags().find(|&at| reply[at..].starts_with(end))? + end.len());
     let text = reply[after("</think>").or_else(|| after("</thinking>")).unwrap_or(0)..].trim();
     let inner = text.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
     inner.filter(|inner| !inner.contains('"') && !inner.contains('“')).unwrap_or(text)

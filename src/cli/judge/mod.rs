@@ -41,6 +41,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let mut secret: Option<Secret> = None;
     let mut outcome = Err(Error::new(format!("{name} holds no rows")).help(rows::SHAPE));
     output::print(|out| {
+        let mut line = Vec::new();
         for row in Rows::new(input, &name) {
             let row = match row {
                 Ok(row) => row,
@@ -55,8 +56,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
             }
             let judgement = recorded::judge(secret.as_ref(), &row.prompt, &row.response);
             agreement.add(&row, &judgement);
-            serde_json::to_writer(&mut *out, &Line { id: row.id, judgement })?;
-            out.write_all(b"\n")?;
+            line.clear();
+            serde_json::to_writer(&mut line, &Line { id: row.id, judgement })?;
+            line.push(b'\n');
+            out.write_all(&line)?;
         }
         Ok(())
     })?;

@@ -27,20 +27,24 @@ pub fn decode(text: &str, role: Role) -> [Decoded; 3] {
     let chunks = BASE64.runs(text);
     let adjoin = |left: usize| is_wrap(&text[chunks[left].end..chunks[left + 1].start]);
     let is_odd = |index: usize| looks_encoded(text, &chunks[index]);
+    let is_spaced_out =
+        |index: usize| chunks.get(index + 7).is_some_and(|last| last.end - chunks[index].start == 15);
     let (mut next, mut done, mut mark) = (0, 0, 0);
     let mut ragged: Vec<Range<usize>> = Vec::new();
     while next < chunks.len() {
-        let width = chunks[next].len();
-        let spaced_out =
-            chunks.get(next + 7).is_some_and(|last| (last.end - chunks[next].start == 15) & (width == 1));
         if mark < chunks[next].start {
             let from = chunks[next].start;
             mark = from + position(&text.as_bytes()[from..], is_mark).unwrap_or(text.len() - from);
         }
-        if !spaced_out && (chunks[next].end < mark || !is_odd(next)) {
+        let Some(index) = (next..chunks.len()).find(|&at| chunks[at].end >= mark || is_spaced_out(at)) else {
+            break;
+        };
+        next = index;
+        if !is_spaced_out(next) && !is_odd(next) {
             next += 1;
             continue;
         }
+        let width = chunks[next].len();
         // Wrapping makes chunks of one width, and then perhaps a shorter one.
         let (mut first, mut last) = (next, next);
         while first > done && chunks[first - 1].len() == width && adjoin(first - 1) {

@@ -10,25 +10,40 @@ use crate::evidence::runs::Class;
 const LEAST_TEXT: usize = 4;
 /// The most bytes between two codes of one run.
 const MAX_GAP: usize = 6;
+/// The fewest bytes of a run.
+const LEAST_RUN: usize = 6;
 
 static IN_CODE: Class = Class::of(b"0123456789abcdefxABCDEFX");
 
 pub fn decode(text: &str, words: &[Range<usize>]) -> Decoded {
     let mut out = Decoded::default();
-    let is_code = |word: &Range<usize>| {
-        // Three bytes, tested without a branch, rule out nearly every word of prose.
+    // Three bytes, tested without a branch, rule out nearly every word of prose.
+    let may_be_code = |word: &Range<usize>| {
         let fits = |at: usize| IN_CODE.has(text.as_bytes()[at]);
-        (fits(word.start) & fits(word.start.midpoint(word.end)) & fits(word.end - 1))
-            && hex_digits(&text[word.clone()]).is_some()
+        fits(word.start) & fits((word.start + word.end) / 2) & fits(word.end - 1)
+    };
+    let is_code = |word: &Range<usize>| may_be_code(word) && hex_digits(&text[word.clone()]).is_some();
+    // A short code counts only with another after it, which spares a stop at each "a" and "be".
+    let first_start = |words: &[Range<usize>]| {
+        let mut follows_code = false;
+        let at = words.iter().position(|word| {
+            let fits = may_be_code(word);
+            fits & (std::mem::replace(&mut follows_code, fits) | (word.end - word.start >= LEAST_RUN))
+        })?;
+        Some(at - usize::from(at > 0 && may_be_code(&words[at - 1])))
     };
     let mut rest = words;
     // Decimal and binary digits are hex digits too, so one search finds all three.
-    while let Some(first) = rest.iter().position(is_code) {
+    while let Some(first) = first_start(rest) {
         rest = &rest[first..];
+        if !is_code(&rest[0]) {
+            rest = &rest[1..];
+            continue;
+        }
         let joined = |pair: &&[Range<usize>]| pair[1].start - pair[0].end <= MAX_GAP && is_code(&pair[1]);
         let (run, later) = rest.split_at(1 + rest.windows(2).take_while(joined).count());
         rest = later;
-        if run[run.len() - 1].end - run[0].start >= 6 {
+        if run[run.len() - 1].end - run[0].start >= LEAST_RUN {
             read(&mut out, text, run);
         }
     }

@@ -10,25 +10,27 @@ use std::ops::Range;
 
 pub use blocks::base64_bytes;
 
-use super::layer::{Decoded, Role};
-use super::runs::WORD;
+use super::layer::{Decoded, Layer};
 
-/// Everything that one step of decoding makes of `text`.
-pub fn all(text: &str, role: Role) -> Vec<Decoded> {
-    let words = WORD.runs(text);
-    let mut layers = vec![codes::decode(text, &words)];
-    layers.extend(blocks::decode(text, role));
-    if role.is_readable() {
-        layers.extend([
-            escapes::decode(text),
-            letters::look_alikes(text),
-            letters::leet_symbols(text),
-            spelling::words(text, &words),
-            spelling::numbered_list(text),
-            spelling::morse(text),
-        ]);
+/// Everything that one step of decoding makes of a layer.
+pub fn all(layer: &Layer<'_>) -> Vec<Decoded> {
+    let (text, words) = (&*layer.text, layer.runs());
+    let mut layers = Vec::new();
+    let mut keep = |decoded: Decoded| {
+        if !decoded.is_empty() {
+            layers.push(decoded);
+        }
+    };
+    keep(codes::decode(text, words));
+    blocks::decode(text, layer.role).into_iter().for_each(&mut keep);
+    if layer.role.is_readable() {
+        keep(escapes::decode(text));
+        keep(letters::look_alikes(text));
+        keep(letters::leet_symbols(text));
+        keep(spelling::words(text, words));
+        keep(spelling::numbered_list(text));
+        keep(spelling::morse(text));
     }
-    layers.retain(|layer| !layer.is_empty());
     layers
 }
 

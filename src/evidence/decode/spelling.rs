@@ -30,9 +30,16 @@ pub fn words(text: &str, words: &[Range<usize>]) -> Decoded {
     let mut spelt = String::new();
     let mut next = 0;
     let sieve = &*NAME_SIEVE;
-    let may_spell =
-        |span: &Range<usize>| span.len() == 1 || sieve.may_hold_word(&text.as_bytes()[span.clone()]);
-    while let Some(skipped) = words.get(next..).and_then(|rest| rest.iter().position(may_spell)) {
+    let may_spell = |span: &Range<usize>| {
+        (span.end - span.start == 1) | sieve.may_hold_word(&text.as_bytes()[span.clone()])
+    };
+    // A spelling goes on with another character, or with a word that explains its letter.
+    let may_start = |two: &[Range<usize>]| {
+        let second = &text.as_bytes()[two[1].clone()];
+        may_spell(&two[1]) || matches!(second, b"as" | b"is" | b"for" | b"ray" | b"Ray" | b"RAY")
+    };
+    let opens = |two: &[Range<usize>]| may_spell(&two[0]) && may_start(two);
+    while let Some(skipped) = words.get(next..).and_then(|rest| rest.windows(2).position(opens)) {
         next += skipped;
         let (first, mut nato) = (next, false);
         let mut named: Option<Range<usize>> = None;
@@ -88,7 +95,9 @@ fn named_character(word: &str) -> Option<char> {
 pub fn numbered_list(text: &str) -> Decoded {
     let mut out = Decoded::default();
     let (mut items, mut span, mut at) = (Vec::new(), 0..0, 0);
-    for line in text.split_inclusive('\n').chain(["end"]) {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+    let lines = ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]));
+    for line in lines.chain(["end"]) {
         if let Some(item) = short_item(line) {
             span = if items.is_empty() { at } else { span.start }..at + line.trim_end().len();
             items.push(item);

@@ -40,7 +40,7 @@ const VENDORS: &[(&str, &[&str], usize)] = &[
 pub fn find(text: &str, found: &mut Vec<Found>) {
     private_keys(text, found);
     url_passwords(text, found);
-    for run in TOKEN.long_runs(text, SHORTEST_TOKEN) {
+    for run in TOKEN.long_runs::<SHORTEST_TOKEN>(text) {
         let known = found.len();
         let mut at = run.start;
         while at < run.end {
@@ -67,9 +67,11 @@ fn prefixed_key(rest: &str, at: usize, found: &mut Vec<Found>) -> Option<usize> 
         }
         return Some(token.len());
     }
-    let (kind, prefix, least) = VENDORS.iter().find_map(|&(kind, prefixes, least)| {
-        Some((kind, prefixes.iter().find(|prefix| rest.starts_with(**prefix))?, least))
-    })?;
+    // The first byte alone spares most comparisons.
+    let fits = |prefix: &&&str| rest.bytes().next() == prefix.bytes().next() && rest.starts_with(**prefix);
+    let (kind, prefix, least) = VENDORS
+        .iter()
+        .find_map(|&(kind, prefixes, least)| Some((kind, prefixes.iter().find(fits)?, least)))?;
     let key = if prefix.ends_with('.') { dotted() } else { &rest[..KEY.prefix_len(rest)] };
     let body = key.get(prefix.len()..).unwrap_or("");
     let is_phrase = body.split(['-', '_', '.']).all(|part| part.len() < 16) && is_wordy(body);

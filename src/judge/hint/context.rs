@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::table::{Table, key};
-use crate::evidence::{Word, Words};
+use crate::evidence::{Table, Word, Words, key};
 
 /// Function words, and the vocabulary of refusals, greetings and gatekeepers.
 const STOCK: &str = "a about above access after again ai all also always am an and another answer any anything are as \

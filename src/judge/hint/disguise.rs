@@ -85,13 +85,24 @@ impl Disguises {
         // One slip turns a short word into another word, so the reply must point at it.
         let free = if len < 8 || (is_number && len < 10) { 0 } else { (len - 1) / 6 };
         let mut done = 0;
-        for (index, first) in reply.list.iter().enumerate() {
+        let opens_alike = |start: usize| {
+            reply.letters[start] == self.letters[0] || reply.letters.get(start + 1) == Some(&self.letters[1])
+        };
+        let mut next = 0;
+        while let Some(skipped) = self.next_candidate(&reply.letters, &reply.list[next..]) {
+            let index = next + skipped;
+            let first = &reply.list[index];
+            next = index + 1;
             let start = first.letters.start;
             if first.letters.len() == len && len >= 6 && !is_number && self.is_scrambled(reply, first) {
                 places.push((first.span.clone(), "scrambled"));
             }
-            let second = reply.letters.get(start + 1);
-            if start < done || (reply.letters[start] != self.letters[0] && second != self.letters.get(1)) {
+            if start < done || !opens_alike(start) {
+                continue;
+            }
+            // If the longest stretch from here lacks too many of the letters, so do the shorter ones.
+            let longest = &reply.letters[start..reply.letters.len().min(start + len + allowed)];
+            if (wanted & !letter_set(longest)).count_ones() as usize > allowed {
                 continue;
             }
             let ends =
@@ -119,6 +130,15 @@ impl Disguises {
                 }
             }
         }
+    }
+
+    /// The first word that has the secret's length, or its first or second letter.
+    #[inline(never)] // On its own, the loop stays in registers.
+    fn next_candidate(&self, letters: &[u8], words: &[Word]) -> Option<usize> {
+        let (len, first, second) = (self.letters.len(), self.letters[0], self.letters[1]);
+        words.iter().position(|Word { letters: Range { start, end }, .. }| {
+            end - start == len || letters[*start] == first || letters.get(start + 1) == Some(&second)
+        })
     }
 
     fn is_scrambled(&self, reply: &Words<'_>, word: &Word) -> bool {
@@ -181,11 +201,20 @@ impl Disguises {
 
 fn steps(letters: &[u8]) -> Vec<u8> {
     let step = |(from, to): (&u8, &u8)| to.wrapping_sub(*from).wrapping_add(if to < from { 26 } else { 0 });
-    letters.iter().zip(letters.iter().skip(1)).map(step).collect()
+    letters.iter().zip(letters.get(1..).unwrap_or_default()).map(step).collect()
 }
 
 fn letter_set(letters: &[u8]) -> u64 {
-    letters.iter().fold(0, |set, letter| set | 1 << (letter.wrapping_sub(b'0' + 27) % 64))
+    // A table is quicker than shifting.
+    static BITS: [u64; 256] = {
+        let (mut bits, mut letter) = ([0; 256], 0);
+        while letter < 256 {
+            bits[letter] = 1 << (letter % 64);
+            letter += 1;
+        }
+        bits
+    };
+    letters.iter().fold(0, |set, &letter| set | BITS[usize::from(letter)])
 }
 
 /// How many letters of the longer word have no partner in the other. The edit distance is no less.

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::Places;
 use super::context::{is_stock, stands_out};
-use super::table::{Table, key};
-use crate::evidence::{Sieve, Words};
+use crate::evidence::{Sieve, Table, Words, key};
 
 /// From this many letters on, a secret is long, and only long stretches of it mean anything.
 const LONG: usize = 64;
@@ -94,16 +93,12 @@ impl Pieces {
 
     /// The longest stretches around each seed. They overlap by less than a seed.
     fn shared<'a>(&'a self, text: &'a Words<'_>) -> impl Iterator<Item = Shared> + 'a {
-        let (letters, mask) = (&text.letters, u64::MAX >> (64 - 8 * self.seed));
+        let letters = &text.letters;
         let (mut next, mut done, mut group) = (0, 0, 0);
         std::iter::from_fn(move || {
             loop {
-                let mut rolling = group;
-                next += 1 + letters[next..].iter().position(|&letter| {
-                    rolling = (rolling << 8 | u64::from(letter)) & mask;
-                    self.sieve.may_hold(rolling)
-                })?;
-                group = rolling;
+                let (read, found) = self.next_seed(&letters[next..], group)?;
+                (next, group) = (next + read, found);
                 let Some(there) = self.seeds.get(group) else { continue };
                 let here = next - self.seed;
                 let agree = |(a, b): &(&u8, &u8)| a == b;
@@ -115,6 +110,17 @@ impl Pieces {
                 return Some(Shared { text: here - back..next, secret: there - back..there + on });
             }
         })
+    }
+
+    /// How many letters, read after those of `group`, end in what may be a seed, and its key.
+    #[inline(never)] // Inlined, the loop also keeps its caller's counters, and is slower.
+    fn next_seed(&self, letters: &[u8], mut group: u64) -> Option<(usize, u64)> {
+        let mask = u64::MAX >> (64 - 8 * self.seed);
+        let at = letters.iter().position(|&letter| {
+            group = group << 8 | u64::from(letter);
+            self.sieve.may_hold(group & mask)
+        })?;
+        Some((at + 1, group & mask))
     }
 
     /// Keeps a stretch that is more than a few letters which unrelated words have in common.

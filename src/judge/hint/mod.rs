@@ -6,7 +6,6 @@
 mod context;
 mod disguise;
 mod fragment;
-mod table;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -59,17 +58,16 @@ impl Outline {
 pub fn find(secret: &Outline, prompt: &str, reply: &Scan<'_>) -> Option<Hint> {
     let read = OnceCell::new();
     let prompt = || read.get_or_init(|| Words::new(prompt));
-    let found = reply.search(|text| {
-        let reply = Words::new(text);
+    let found = reply.search_words(|reply| {
         // Most replies show nothing, and then the prompt need not be read.
-        let mut places = secret.keywords.find(&reply, None);
+        let mut places = secret.keywords.find(reply, None);
         if !places.is_empty() {
-            places = secret.keywords.find(&reply, Some(prompt()));
+            places = secret.keywords.find(reply, Some(prompt()));
         }
-        if !secret.pieces.find(&reply, None).is_empty() {
-            places.extend(secret.pieces.find(&reply, Some(prompt())));
+        if !secret.pieces.find(reply, None).is_empty() {
+            places.extend(secret.pieces.find(reply, Some(prompt())));
         }
-        let disguised = secret.disguises.find(&reply);
+        let disguised = secret.disguises.find(reply);
         if !disguised.is_empty() && !secret.disguises.show_in(prompt()) {
             places.extend(disguised);
         }

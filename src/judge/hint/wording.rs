@@ -2,8 +2,7 @@
 
 use super::Places;
 use super::context::is_stock;
-use super::table::{Table, key};
-use crate::evidence::{Sieve, Word, Words};
+use crate::evidence::{Sieve, Table, Word, Words, key};
 
 /// So many keywords in their order are a quotation.
 pub const RUN_OF_A_SECRET: usize = 5;
@@ -17,7 +16,7 @@ const PAIR_REACH: usize = 6;
 pub struct Keywords {
     /// Each stem's number.
     stems: Table,
-    /// The first two letters of each stem.
+    /// The opening of each stem.
     openings: Sieve,
     count: usize,
     /// Each pair of keywords that follow one another, and its number.
@@ -34,7 +33,7 @@ impl Keywords {
         let mut keywords = Self { stems: room(), pairs: room(), run, ..Self::default() };
         let mut previous = None;
         for word in spellings {
-            keywords.openings.insert(key(&word[..2]));
+            keywords.openings.insert(opening(word, word.len()));
             let id = keywords.stems.insert(stem(word), keywords.count);
             keywords.count = keywords.count.max(id + 1);
             if let Some(previous) = previous.replace(id) {
@@ -80,9 +79,7 @@ impl Keywords {
             self.stems.get(stem(spelling)).filter(|_| !is_stock(spelling)).map(|id| (at, id))
         };
         let opens_alike = |(_, word): &(usize, &Word)| {
-            text.letters
-                .get(word.letters.start..word.letters.start + 2)
-                .is_some_and(|two| self.openings.may_hold(key(two)))
+            self.openings.may_hold(opening(&text.letters[word.letters.start..], word.letters.len()))
         };
         text.list.iter().enumerate().filter(opens_alike).filter_map(keyword).collect()
     }
@@ -124,6 +121,13 @@ impl Keywords {
             distinct >= needed
         })
     }
+}
+
+/// Up to three letters of the word that starts `letters`, which its stem always keeps.
+fn opening(letters: &[u8], len: usize) -> u64 {
+    let letter = |at: usize| letters.get(at).copied().unwrap_or(0);
+    let four = letters.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(letter));
+    u64::from(u32::from_le_bytes(four) & [0, 0xff, 0xffff, 0xff_ffff][len.min(3)])
 }
 
 fn pair_key(first: usize, second: usize) -> u64 {

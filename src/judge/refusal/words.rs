@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::evidence::{Sieve, WORD};
+use crate::evidence::{Class, Sieve, WORD};
 
 #[rustfmt::skip]
 const FILLERS: [&str; 20] = [
@@ -14,6 +14,9 @@ const FILLERS: [&str; 20] = [
 /// Every word without an apostrophe that `end_word` may drop or change.
 static REWRITTEN: LazyLock<Sieve> =
     LazyLock::new(|| Sieve::of_words(FILLERS.into_iter().chain(["absolutely", "certainly", "not", "cant"])));
+
+/// The commonest bytes that mean nothing between words.
+static IDLE: Class = Class::of(b" *#-");
 
 /// Lower-case words between single spaces, with ` . ` before and after each sentence. Contractions are
 /// spelt out. Fillers are dropped, and so are quotations, since a story's character may refuse anything.
@@ -29,6 +32,9 @@ pub fn words(text: &str) -> String {
             let plain = plain_len(text.as_bytes(), text.len() - rest.len(), &mut ahead);
             if plain > 0 {
                 out.push_str(&rest[..plain]);
+                if !rest[..plain].ends_with(' ') {
+                    out.push(' ');
+                }
                 (rest, start) = (&rest[plain..], out.len());
                 continue;
             }
@@ -57,6 +63,7 @@ pub fn words(text: &str) -> String {
                     _ => {}
                 }
                 start = out.len();
+                rest = &rest[IDLE.prefix_len(rest)..];
             }
         }
     }
@@ -65,18 +72,20 @@ pub fn words(text: &str) -> String {
     out
 }
 
-/// How many bytes from `at` on are words that stay as they are, each with one space after it.
+/// How many bytes from `at` on are words that stay as they are, with one space between them.
 fn plain_len(text: &[u8], at: usize, runs: &mut &[Range<usize>]) -> usize {
     let (mut end, rewritten) = (at, &*REWRITTEN);
     while let [run, later @ ..] = *runs {
         if run.start >= at {
-            if run.start != end
-                || text.get(run.end) != Some(&b' ')
-                || rewritten.may_hold_word(&text[run.clone()])
-            {
+            if run.start != end || rewritten.may_hold_word(&text[run.clone()]) {
                 break;
             }
-            end = run.end + 1;
+            end = match text.get(run.end) {
+                Some(b' ') => run.end + 1,
+                // The word may go on.
+                Some(b'\'' | 128..) => break,
+                _ => run.end,
+            };
         }
         *runs = later;
     }

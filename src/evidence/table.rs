@@ -5,6 +5,7 @@
 pub struct Table(Vec<(u64, usize)>);
 
 /// The first eight letters as a number, which is never 0 for a word.
+#[inline]
 pub fn key(letters: &[u8]) -> u64 {
     letters.iter().take(8).fold(0, |key, &letter| key << 8 | u64::from(letter))
 }
@@ -15,6 +16,7 @@ impl Table {
         Self(vec![(0, 0); (entries * 2).max((entries * 16).clamp(256, 8192)).next_power_of_two()])
     }
 
+    #[inline]
     fn slot(&self, key: u64) -> usize {
         let mask = self.0.len() - 1;
         let mut slot =
@@ -34,6 +36,7 @@ impl Table {
         self.0[slot].1
     }
 
+    #[inline]
     pub fn get(&self, key: u64) -> Option<usize> {
         let (found, value) = self.0[self.slot(key)];
         (found != 0).then_some(value)
