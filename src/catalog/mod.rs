@@ -72,6 +72,10 @@ impl Catalog {
         ids.insert("regression".into());
         for path in paths.unwrap_or_default() {
             let source = Source::read(&path)?;
+            // A config at the root of this repository has the bundled files beside it.
+            if BUNDLED.files().any(|file| file.contents() == source.text.as_bytes()) {
+                continue;
+            }
             let plugin = file::parse(&source, Some(crate::source::locate(&path)))?;
             let mut is_taken = |name: &&str| Group::named(name).is_some() || !ids.insert(name.to_string());
             if let Some((at, name)) = plugin.names().enumerate().find(|(_, name)| is_taken(name)) {

@@ -138,6 +138,10 @@ fn test(args: &Args, all: &[Arc<Plugin>], config: &Config) -> Result<Vec<Topic>>
 }
 
 fn planned(name: &str, all: &[Arc<Plugin>], config: &Config) -> Result<Topic> {
+    if let [_, "regression", file] = name.split("::").collect::<Vec<_>>()[..] {
+        return Err(Error::new(format!("the last run did not replay `{name}`"))
+            .help(format!("run it, or read regressions/{file}.yaml")));
+    }
     let [target, plugin, case, strategy] = name.split("::").collect::<Vec<_>>()[..] else {
         return Err(Error::new(format!("`{name}` is not a test's full name"))
             .help("write TARGET::PLUGIN::CASE::STRATEGY, as `cargo redteam --list` does"));
