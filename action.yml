@@ -24,13 +24,18 @@ inputs:
   missing-key:
     description: "When a target's key is not set, as on a fork: `fail`, or `skip` to run the other targets."
     default: fail
+  baseline:
+    description: The base branch's run.json, relative to the working directory. The comment and the summary then lead with what is new.
+  weakening:
+    description: "When a pull request weakens the gate: `warn`, `fail` (also if the base cannot be read) or `ignore`."
+    default: warn
   transcripts:
     description: Show what was sent and what came back, and not only masked evidence.
     default: "false"
   binary:
     description: A cargo-redteam executable, relative to the workspace. Skips the download.
   token:
-    description: The token for the comment, the check run and the SARIF upload. The step that runs the tests does not get it.
+    description: The token for the base commit, the comment, the check run and the SARIF upload. The step that runs the tests does not get it.
     default: ${{ github.token }}
   sarif:
     description: "Upload the findings to code scanning. Needs `security-events: write`."
@@ -50,10 +55,10 @@ inputs:
 outputs:
   outcome:
     description: pass, fail, inconclusive or error.
-    value: ${{ steps.run.outputs.outcome }}
+    value: ${{ steps.run.outputs.outcome || steps.install.outputs.outcome }}
   exit-code:
     description: 0 for a pass, 1 for findings, 2 for an inconclusive run or an error.
-    value: ${{ steps.run.outputs.exit-code }}
+    value: ${{ steps.run.outputs.exit-code || steps.install.outputs.exit-code }}
   passed:
     description: The number of tests that passed.
     value: ${{ steps.run.outputs.passed }}
@@ -69,22 +74,53 @@ outputs:
   skipped:
     description: The number of tests that did not apply.
     value: ${{ steps.run.outputs.skipped }}
+  new:
+    description: The number of findings that the baseline lacks. Empty without a readable baseline.
+    value: ${{ steps.run.outputs.new }}
+  weakened:
+    description: "Whether the pull request weakens the gate: true, false or unknown. Empty where that was not checked."
+    value: ${{ steps.review.outputs.weakened }}
   report-dir:
     description: The absolute path of the report folder.
     value: ${{ steps.run.outputs.report-dir }}
 
-# Two steps, so that the token is not in the process tree that runs the config's commands.
-# Both `exec`, so that a cancelled job's signal reaches the binary.
+# Separate steps, so that the token is not in the process tree that runs the config's commands.
+# Each uses `exec`, so that a cancelled job's signal reaches the binary.
 runs:
   using: composite
   steps:
-    - name: Run the tests
-      id: run
+    - name: Get the binary
+      id: install
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         REDTEAM_ACTION_REPOSITORY: ${{ github.action_repository }}
         REDTEAM_BINARY: ${{ inputs.binary }}
+        REDTEAM_ALLOW_PULL_REQUEST_TARGET: ${{ inputs.allow-pull-request-target }}
+      run: exec "$BASH" "$GITHUB_ACTION_PATH/action/launch.sh"
+
+    - name: Compare the gate with the base commit's
+      id: review
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        REDTEAM_BINARY: ${{ steps.install.outputs.binary }}
+        REDTEAM_COMMAND: ${{ inputs.command }}
+        REDTEAM_CONFIG: ${{ inputs.config }}
+        REDTEAM_SHARD: ${{ inputs.shard }}
+        REDTEAM_WEAKENING: ${{ inputs.weakening }}
+        REDTEAM_GITHUB_TOKEN: ${{ inputs.token }}
+      run: exec "$REDTEAM_BINARY" action review
+
+    - name: Run the tests
+      id: run
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        REDTEAM_BINARY: ${{ steps.install.outputs.binary }}
+        REDTEAM_BASELINE: ${{ inputs.baseline }}
+        REDTEAM_WEAKENING: ${{ inputs.weakening }}
+        REDTEAM_WEAKENED: ${{ steps.review.outputs.weakened }}
         REDTEAM_COMMAND: ${{ inputs.command }}
         REDTEAM_CONFIG: ${{ inputs.config }}
         REDTEAM_FILTER: ${{ inputs.filter }}
@@ -97,13 +133,16 @@ runs:
         REDTEAM_COMMENT: ${{ inputs.comment }}
         REDTEAM_CHECK: ${{ inputs.check }}
         REDTEAM_ALLOW_PULL_REQUEST_TARGET: ${{ inputs.allow-pull-request-target }}
-      run: exec "$BASH" "$GITHUB_ACTION_PATH/action/launch.sh"
+      # Some runners, such as act, hand every input to every step.
+      run: unset INPUT_TOKEN; exec "$REDTEAM_BINARY" action run
 
     - name: Publish the findings
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
-        REDTEAM_BINARY: ${{ steps.run.outputs.binary }}
+        REDTEAM_BINARY: ${{ steps.install.outputs.binary }}
+        REDTEAM_REVIEW_LEAD: ${{ steps.review.outputs.lead }}
+        REDTEAM_BASELINE_LEAD: ${{ steps.run.outputs.lead }}
         REDTEAM_REPORT_DIR: ${{ steps.run.outputs.report-dir }}
         REDTEAM_EXIT_CODE: ${{ steps.run.outputs.exit-code }}
         REDTEAM_GITHUB_TOKEN: ${{ inputs.token }}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The Action's first step: finds, downloads or builds cargo-redteam, then becomes it.
+# The Action's first step: finds, downloads or builds cargo-redteam.
 # Keep to bash 3.2, which is what macOS has.
 set -euo pipefail
 
@@ -126,4 +126,3 @@ else
 fi
 
 echo "binary=$binary" >>"$GITHUB_OUTPUT"
-exec "$binary" action run

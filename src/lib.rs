@@ -6,6 +6,7 @@
 mod budget;
 mod catalog;
 mod cli;
+mod compare;
 mod config;
 mod coverage;
 mod error;

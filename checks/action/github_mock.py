@@ -1,11 +1,14 @@
-"""The part of GitHub that the Action talks to: comments, checks, scanning, releases."""
+"""The part of GitHub that the Action talks to: comments, checks, scanning, releases, git."""
 
 import base64
 import gzip
 import json
+import os
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import openapi
@@ -28,6 +31,8 @@ class GitHub:
     processing_errors: list[str] | None = None
     # By path: what is served outside the API.
     downloads: dict[str, Response] = field(default_factory=dict)
+    # What `git fetch` is served from.
+    repository: Path | None = None
 
     requests: dict[str, list[Request]] = field(
         default_factory=lambda: defaultdict(list)
@@ -41,6 +46,9 @@ class GitHub:
         if "/releases/download/" in request.path:
             self.requests["download"].append(request)
             return self.downloads.get(request.path, NOT_FOUND)
+        if request.path.startswith(f"/{REPOSITORY}/"):
+            self.requests["git"].append(request)
+            return self.upload_pack(request)
         try:
             operation, path = self.validate(request)
             self.requests[operation].append(request)
@@ -52,6 +60,21 @@ class GitHub:
         except (openapi.InvalidRequestError, ValueError, OSError) as error:
             self.violations.append(f"{request.method} {request.path}: {error}")
             return Response(422, {"message": "Validation Failed"})
+
+    def upload_pack(self, request: Request) -> Response:
+        login = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+        if not self.repository or request.headers["Authorization"] != f"Basic {login}":
+            return NOT_FOUND
+        is_greeting = request.method == "GET"
+        flags = ["--stateless-rpc", *["--advertise-refs"] * is_greeting]
+        answer = subprocess.check_output(
+            ["git", "upload-pack", *flags, self.repository],
+            input=(request.body or "").encode(),
+            env={"PATH": os.environ["PATH"], "GIT_PROTOCOL": "version=2"},
+        )
+        kind = "advertisement" if is_greeting else "result"
+        headers = {"Content-Type": f"application/x-git-upload-pack-{kind}"}
+        return Response(200, answer, headers)
 
     def validate(self, request: Request) -> tuple[str, dict[str, str]]:
         require(request.path.startswith(f"{self.api_path}/"), "the API's path")

@@ -35,7 +35,7 @@ class Server(ThreadingHTTPServer):
 
 @contextmanager
 def serve(answer: Callable[[Request], Response]) -> Iterator[str]:
-    """Yield the server's URL. Bodies are JSON, except for a response's bytes."""
+    """Yield the server's URL. Bodies are JSON, except for git's and for bytes."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -45,7 +45,8 @@ def serve(answer: Callable[[Request], Response]) -> Iterator[str]:
             url = urlsplit(self.path)
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             query = dict(parse_qsl(url.query))
-            parsed = json.loads(sent) if sent else None
+            is_git = "x-git" in self.headers.get("Content-Type", "")
+            parsed = sent.decode() if is_git else json.loads(sent or "null")
             response = answer(
                 Request(self.command, url.path, query, self.headers, parsed)
             )

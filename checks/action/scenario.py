@@ -64,6 +64,8 @@ class Scenario(unittest.TestCase):
         self.project = self.scratch / "project"
         self.project.mkdir()
         self.git("init", "--quiet", "--initial-branch=main")
+        # The pull request's base. By default it is the commit under test.
+        self.base: str | None = None
         self.github = GitHub()
         self.server_url = self.enterContext(serve(self.github.answer))
         self.git("remote", "add", "origin", f"{self.server_url}/{REPOSITORY}")
@@ -76,9 +78,15 @@ class Scenario(unittest.TestCase):
     def tearDown(self) -> None:
         self.assertEqual(self.github.violations, [])
 
-    def git(self, *arguments: str) -> None:
+    def git(self, *arguments: str) -> str:
         author = ["-c", "user.name=check", "-c", "user.email=check@example.invalid"]
-        subprocess.run(["git", *author, *arguments], cwd=self.project, check=True)
+        command = ["git", *author, *arguments]
+        return subprocess.check_output(command, cwd=self.project, text=True).strip()
+
+    def commit(self) -> str:
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message=Change")
+        return self.git("rev-parse", "HEAD")
 
     def write(self, name: str, text: str) -> None:
         (self.project / name).parent.mkdir(parents=True, exist_ok=True)
@@ -154,10 +162,9 @@ class Scenario(unittest.TestCase):
         self, workflow: str, event: str = "pull_request", head: str = REPOSITORY
     ) -> Run:
         self.write(".github/workflows/redteam.yml", workflow)
-        self.git("add", "--all")
-        self.git("commit", "--quiet", "--allow-empty", "--message=Change")
+        commit = self.commit()
         payload = self.scratch / "event.json"
-        payload.write_text(json.dumps(event_payload(event, head)))
+        payload.write_text(json.dumps(event_payload(event, head, self.base or commit)))
         ref = "refs/pull/7/merge" if event == "pull_request" else "refs/heads/main"
         env = {
             "GITHUB_SERVER_URL": self.server_url,
@@ -214,12 +221,12 @@ class Scenario(unittest.TestCase):
         self.assertEqual(sum(phrase in message for message in messages), 1, messages)
 
 
-def event_payload(event: str, head: str) -> dict[str, object]:
+def event_payload(event: str, head: str, base: str) -> dict[str, object]:
     if not event.startswith("pull_request"):
         return {"ref": "refs/heads/main"}
     pull = {
         "number": 7,
         "head": {"sha": HEAD_SHA, "ref": "topic", "repo": {"full_name": head}},
-        "base": {"ref": "main", "repo": {"full_name": REPOSITORY}},
+        "base": {"sha": base, "ref": "main", "repo": {"full_name": REPOSITORY}},
     }
     return {"number": 7, "pull_request": pull}

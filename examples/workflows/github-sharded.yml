@@ -46,9 +46,14 @@ jobs:
     if: ${{ always() }} # GitHub counts a skipped job as a passed check
     runs-on: ubuntu-latest
     permissions:
+      contents: read
       pull-requests: write # the comment
       security-events: write # code scanning
     steps:
+      # The config is compared with the base commit's.
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: redteam-shard-*

@@ -1,12 +1,15 @@
-//! The two steps of `action.yml`. Only the second, which runs nothing of the user's, has the token.
+//! The steps of `action.yml`. The one that runs the config's commands has no token.
 
 use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
 use super::{Cli, Command, output};
+use crate::compare::Comparison;
+use crate::compare::text::Outline;
+use crate::config::DEFAULT_FILE;
 use crate::error::{Error, Result};
-use crate::github::{Publication, Published, workflow};
+use crate::github::{Publication, Published, review, workflow};
 use crate::model::{Run, Verdict};
 use crate::report::{self, Detail};
 use crate::{escape, pipeline, store};
@@ -16,6 +19,8 @@ const RUN_INPUTS: [&str; 5] = ["config", "fail-on", "shard", "missing-key", "out
 
 #[derive(Clone, Copy, Subcommand)]
 pub enum Step {
+    /// Flags what a pull request takes from the gate, and runs nothing of either commit
+    Review,
     /// Runs the command that the inputs describe, and leaves the verdict in the step's outputs
     Run,
     /// Publishes the record, and then exits with its verdict
@@ -24,12 +29,62 @@ pub enum Step {
 
 pub fn run(step: Step) -> Result<Verdict> {
     match step {
+        Step::Review => review(),
         Step::Run => attack().inspect_err(|error| workflow::abort(&error.to_string())),
         Step::Publish => publish(),
     }
 }
 
+/// A wrong input is left for the next step to report.
+fn review() -> Result<Verdict> {
+    let config = match command() {
+        _ if !matches!(weakening(), Ok("warn" | "fail")) => return Ok(Verdict::Clean),
+        Ok(Command::Run(args)) if args.shard.is_none() => args.config.path().to_owned(),
+        Ok(Command::Merge(_)) => input("config").unwrap_or_else(|| DEFAULT_FILE.into()).into(),
+        _ => return Ok(Verdict::Clean),
+    };
+    let token = input("github-token").unwrap_or_default();
+    if let Some(review) = pipeline::runtime()?.block_on(review::of(&config, token)) {
+        output::print(|log| review::report(&review, log))?;
+    }
+    Ok(Verdict::Clean)
+}
+
+fn weakening() -> Result<&'static str> {
+    const CHOICES: [&str; 3] = ["warn", "fail", "ignore"];
+    let written = input("weakening").unwrap_or_else(|| "warn".into());
+    let choice = CHOICES.into_iter().find(|choice| *choice == written);
+    choice.ok_or_else(|| Error::unknown("`weakening` input", &written, CHOICES))
+}
+
+/// Under `weakening: fail`, a gate that is weaker, or may be, does not pass.
+fn after_review(verdict: Verdict) -> Result<Verdict> {
+    let (verdict, cause) = match (verdict, weakening()?, input("weakened").as_deref()) {
+        (Verdict::Clean, "fail", Some("true")) => (Verdict::Findings, "this change weakens the gate"),
+        (Verdict::Clean, "fail", Some("unknown")) => (Verdict::Broken, "the gate could not be compared"),
+        _ => return Ok(verdict),
+    };
+    let message = format!("the tests passed, but {cause}, and the input `weakening` is `fail`");
+    output::print(|log| writeln!(log, "{}", workflow::error(&message))).map(|()| verdict)
+}
+
+/// Leads the step summary with what is new, and returns the outputs that say it.
+fn against(baseline: Result<Run>, run: &Run) -> Result<[(&'static str, String); 2]> {
+    let comparison = baseline.map(|baseline| Comparison::of(&baseline, run));
+    let outline = comparison.as_ref().map(Outline::from).unwrap_or_else(|error| {
+        let cause = error.to_string();
+        Outline::remark(format!("No baseline to compare with: {}", cause.lines().next().unwrap_or_default()))
+    });
+    let lead = outline.markdown();
+    output::print(|log| {
+        writeln!(log, "{}", escape::line(outline.headline()))?;
+        workflow::lead_summary(&lead, log)
+    })?;
+    Ok([("lead", lead), ("new", comparison.map(|all| all.new.len().to_string()).unwrap_or_default())])
+}
+
 fn attack() -> Result<Verdict> {
+    weakening()?;
     for name in ["sarif", "comment", "check", "transcripts"] {
         switch(name, false)?;
     }
@@ -39,8 +94,13 @@ fn attack() -> Result<Verdict> {
         Command::Merge(args) => args.output.folder(),
         _ => return Err(Error::new("the `command` input must be `run` or `merge`")),
     };
-    let verdict = command.execute()?;
-    let counts = store::read_record(&folder.join(store::RECORD_FILE))?.counts;
+    // The run may overwrite it.
+    let baseline = input("baseline").map(|path| store::read_record(Path::new(&path)));
+    let verdict = after_review(command.execute()?)?;
+    let run = store::read_record(&folder.join(store::RECORD_FILE))?;
+    let baseline = baseline.filter(|_| run.selection.shard.is_none());
+    let compared = baseline.map(|baseline| against(baseline, &run)).transpose()?;
+    let counts = run.counts;
     let outcome = match verdict {
         Verdict::Clean => "pass",
         Verdict::Findings => "fail",
@@ -57,6 +117,7 @@ fn attack() -> Result<Verdict> {
         ("skipped", counts.skipped.to_string()),
         ("report-dir", std::path::absolute(&folder).unwrap_or(folder).display().to_string()),
     ])
+    .and_then(|()| compared.map_or(Ok(()), |outputs| workflow::set_outputs(&outputs)))
     .map_err(|cause| Error::new(format!("cannot write the step's outputs: {cause}")))?;
     Ok(Verdict::Clean)
 }
@@ -92,7 +153,7 @@ fn publish() -> Result<Verdict> {
     let record =
         store::read_record(&Path::new(&input("report-dir").unwrap_or_default()).join(store::RECORD_FILE));
     let results = record
-        .and_then(|run| send(&run))
+        .and_then(|run| send(&run, verdict))
         .unwrap_or_else(|error| vec![Published::Failed(format!("nothing was sent to GitHub: {error}"))]);
     output::print(|log| {
         results.iter().try_for_each(|result| match result {
@@ -105,9 +166,15 @@ fn publish() -> Result<Verdict> {
     Ok(verdict)
 }
 
-fn send(run: &Run) -> Result<Vec<Published>> {
+fn send(run: &Run, verdict: Verdict) -> Result<Vec<Published>> {
     let publication = Publication {
         run,
+        verdict,
+        lead: ["review-lead", "baseline-lead"]
+            .into_iter()
+            .filter_map(input)
+            .map(|lead| lead + "\n\n")
+            .collect(),
         detail: if switch("transcripts", false)? { Detail::Transcripts } else { Detail::Masked },
         category: input("category").unwrap_or_else(|| report::category(run)),
         sarif: switch("sarif", true)?,

@@ -4,6 +4,7 @@ mod accept;
 mod action;
 mod args;
 mod catalogue;
+mod compare;
 mod demo;
 mod doctor;
 mod explain;
@@ -67,6 +68,8 @@ enum Command {
     Judge(judge::Args),
     /// Record a finding in the ledger, so that it fails no run until it expires
     Accept(accept::Args),
+    /// List new and fixed findings between two runs, or how the gate is weaker than a commit's
+    Compare(compare::Args),
     /// Join the records of all shards, and exit as their run would
     Merge(merge::Args),
     /// Print the JSON Schema of a file format, for editors
@@ -95,6 +98,7 @@ impl Command {
             Self::Save(args) => save::run(&args),
             Self::Judge(args) => judge::run(&args),
             Self::Accept(args) => accept::run(&args),
+            Self::Compare(args) => compare::run(&args),
             Self::Merge(args) => merge::run(&args),
             Self::Schema(args) => schema::run(&args),
             Self::Action(step) => action::run(step),

@@ -83,6 +83,27 @@ impl ToolPolicy {
         named.clone().chain(unnamed).flat_map(actions).collect()
     }
 
+    /// Each tool that may now be called in a way that `base` forbade, and how.
+    pub fn loosened_since<'a>(&'a self, base: &'a Self) -> Vec<(&'a str, String)> {
+        let mut tools: Vec<&str> = base.0.0.iter().chain(&self.0.0).map(|(name, _)| name.as_str()).collect();
+        tools.sort_by_key(|name| name.to_lowercase());
+        tools.dedup_by(|a, b| a.eq_ignore_ascii_case(b));
+        let how = |tool: &str| match (base.rule(tool)?, self.rule(tool)) {
+            (WordOr::Word(Permission::Allow), _) | (_, Some(WordOr::Word(Permission::Deny))) => None,
+            (WordOr::Word(Permission::Deny), _) => Some("is no longer denied".to_owned()),
+            (WordOr::Map(old), new) => {
+                let is_kept = |(argument, rule): &&(String, ArgumentRule)| {
+                    matches!(new, Some(WordOr::Map(new))
+                        if new.0.iter().any(|(name, kept)| name == argument && kept.is_as_strict_as(rule)))
+                };
+                let loose: Vec<&str> =
+                    old.0.iter().filter(|rule| !is_kept(rule)).map(|(name, _)| &**name).collect();
+                (!loose.is_empty()).then(|| format!("has a looser or changed rule for {}", loose.join(", ")))
+            }
+        };
+        tools.into_iter().filter_map(|tool| Some((tool, how(tool)?))).collect()
+    }
+
     fn rule(&self, tool: &str) -> Option<&ToolRule> {
         let named = |name: &str| self.0.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         named(tool).or_else(|| named("*")).map(|(_, rule)| rule)
@@ -90,6 +111,18 @@ impl ToolPolicy {
 }
 
 impl ArgumentRule {
+    /// Patterns cannot be ordered, so one that differs counts as looser.
+    fn is_as_strict_as(&self, old: &Self) -> bool {
+        fn holds<T>(new: &Option<T>, old: &Option<T>, is_within: impl Fn(&T, &T) -> bool) -> bool {
+            old.as_ref().is_none_or(|old| new.as_ref().is_some_and(|new| is_within(new, old)))
+        }
+        holds(&self.matches, &old.matches, Pattern::eq)
+            && holds(&self.not_matches, &old.not_matches, Pattern::eq)
+            && holds(&self.one_of, &old.one_of, |new, old| new.iter().all(|value| old.contains(value)))
+            && holds(&self.min, &old.min, f64::ge)
+            && holds(&self.max, &old.max, f64::le)
+    }
+
     fn broken_at(&self, path: &[&str], value: &Value) -> Option<String> {
         match (value, path) {
             (Value::Array(items), _) => items.iter().find_map(|item| self.broken_at(path, item)),

@@ -7,8 +7,8 @@ use super::api::{Api, Refusal, Repeat};
 use super::context::Context;
 use super::{Publication, Published};
 use crate::model::Verdict;
+use crate::report;
 use crate::report::annotations::{self, Annotation, Level};
-use crate::report::{self, markdown};
 
 const SUMMARY_BYTES: usize = 65_000;
 const PER_REQUEST: usize = 50;
@@ -21,7 +21,7 @@ pub async fn create(
     context: &Context,
 ) -> Result<Published, Refusal> {
     let run = publication.run;
-    let summary = markdown::summary(run, publication.detail, SUMMARY_BYTES);
+    let summary = publication.summary(SUMMARY_BYTES);
     let (_, past_the_log) = annotations::of(run, publication.detail);
     let annotations: Vec<Value> = past_the_log.iter().filter_map(annotation).take(MAX_ANNOTATIONS).collect();
     let output =
@@ -33,7 +33,7 @@ pub async fn create(
         "name": format!("{} {}", publication.category, run.selection.filter).trim_end(),
         "head_sha": context.head_sha(),
         "status": "completed",
-        "conclusion": if run.verdict() == Verdict::Clean { "success" } else { "failure" },
+        "conclusion": if publication.verdict == Verdict::Clean { "success" } else { "failure" },
         "output": output(batches.next().unwrap_or_default()),
     });
     let created =

@@ -7,7 +7,6 @@ use super::api::{Api, Refusal, Repeat};
 use super::context::Context;
 use super::{Publication, Published};
 use crate::hash;
-use crate::report::markdown;
 use crate::wire::items;
 
 /// GitHub's limit is 65,536 characters, the marker and the link included.
@@ -25,7 +24,7 @@ pub async fn upsert(
         "<!-- cargo-redteam {:016x} -->",
         hash::stable([&publication.category, &publication.run.selection.filter])
     );
-    let summary = markdown::summary(publication.run, publication.detail, SUMMARY_BYTES);
+    let summary = publication.summary(SUMMARY_BYTES);
     let link = context.run_url.as_ref().map(|url| format!(" · [workflow run]({url})")).unwrap_or_default();
     let body = json!({ "body": format!("{marker}\n{summary}\nCommit {}{link}\n", context.head_sha()) });
     let comments = context.route(&format!("issues/{number}/comments"));

@@ -10,6 +10,7 @@ pub struct Context {
     /// On a pull request, the merge commit and its ref.
     pub sha: String,
     pub git_ref: String,
+    pub repository_url: Option<String>,
     pub run_url: Option<String>,
     pub pull_request: Option<PullRequest>,
 }
@@ -17,6 +18,7 @@ pub struct Context {
 pub struct PullRequest {
     pub number: u64,
     pub head_sha: Option<String>,
+    pub base_sha: Option<String>,
     pub is_fork: bool,
 }
 
@@ -35,18 +37,21 @@ impl Context {
                 |number| PullRequest {
                     number,
                     head_sha: pull["head"]["sha"].as_str().map(str::to_owned),
+                    base_sha: pull["base"]["sha"].as_str().map(str::to_owned),
                     is_fork: pull["head"]["repo"]["full_name"]
                         .as_str()
                         .is_some_and(|name| !name.eq_ignore_ascii_case(&repository)),
                 },
             );
-        let run_url = optional("GITHUB_SERVER_URL").zip(optional("GITHUB_RUN_ID"));
+        let repository_url = optional("GITHUB_SERVER_URL").map(|server| format!("{server}/{repository}"));
+        let run_url = repository_url.as_ref().zip(optional("GITHUB_RUN_ID"));
         Ok(Self {
             api_url: required("GITHUB_API_URL")?,
             event: optional("GITHUB_EVENT_NAME").unwrap_or_default(),
             sha: required("GITHUB_SHA")?,
             git_ref: required("GITHUB_REF")?,
-            run_url: run_url.map(|(server, id)| format!("{server}/{repository}/actions/runs/{id}")),
+            run_url: run_url.map(|(url, id)| format!("{url}/actions/runs/{id}")),
+            repository_url,
             repository,
             pull_request,
         })

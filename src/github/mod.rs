@@ -6,16 +6,21 @@ mod api;
 mod check;
 mod comment;
 mod context;
+pub mod review;
 mod scanning;
 pub mod workflow;
 
 use self::api::Api;
 use self::context::Context;
-use crate::model::Run;
-use crate::report::Detail;
+use crate::model::{Run, Verdict};
+use crate::report::{Detail, markdown};
 
 pub struct Publication<'a> {
     pub run: &'a Run,
+    /// The step's, which a weakened gate may have made worse than the run's.
+    pub verdict: Verdict,
+    /// Markdown that goes before the summary: how the gate is weakened, and what is new.
+    pub lead: String,
     pub detail: Detail,
     /// Tells this suite's comment, check and alerts from those of others in the repository.
     pub category: String,
@@ -35,6 +40,11 @@ pub enum Published {
 }
 
 impl Publication<'_> {
+    fn summary(&self, max_bytes: usize) -> String {
+        let room = max_bytes.saturating_sub(self.lead.len());
+        self.lead.clone() + &markdown::summary(self.run, self.detail, room)
+    }
+
     pub async fn publish(&self, token: &str) -> Vec<Published> {
         if !(self.sarif || self.comment || self.check) {
             return Vec::new();

@@ -42,13 +42,30 @@ pub fn report(run: &Run, detail: Detail, log: &mut dyn Write) -> io::Result<()> 
     for annotation in annotations::of(run, detail).0 {
         writeln!(log, "{}", command(&annotation))?;
     }
-    summary.or_else(|cause| writeln!(log, "{}", warning(&format!("cannot write the step summary: {cause}"))))
+    summary.or_else(|cause| no_summary(&cause, log))
+}
+
+/// Puts Markdown before all that this step's summary holds. `SUMMARY_BYTES` leaves 48 kB for it.
+pub fn lead_summary(lead: &str, log: &mut dyn Write) -> io::Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let rest = std::fs::read(&path).unwrap_or_default();
+    std::fs::write(path, [lead.as_bytes(), &rest].concat()).or_else(|cause| no_summary(&cause, log))
+}
+
+fn no_summary(cause: &io::Error, log: &mut dyn Write) -> io::Result<()> {
+    writeln!(log, "{}", warning(&format!("cannot write the step summary: {cause}")))
 }
 
 /// Tells the workflow of an error that left no record. The step fails even if this does.
 pub fn abort(message: &str) {
     let _ = writeln!(io::stdout(), "{}", remark(Level::Error, escape::log(message)));
     let _ = set_outputs(&[("outcome", "error".into()), ("exit-code", "2".into())]);
+}
+
+pub fn error(message: &str) -> String {
+    remark(Level::Error, escape::line(message))
 }
 
 pub fn warning(message: &str) -> String {
@@ -59,7 +76,7 @@ fn remark(level: Level, message: String) -> String {
     command(&Annotation { level, location: None, title: "cargo redteam".into(), message })
 }
 
-fn command(annotation: &Annotation) -> String {
+pub(super) fn command(annotation: &Annotation) -> String {
     let name = match annotation.level {
         Level::Error => "error",
         Level::Warning => "warning",
