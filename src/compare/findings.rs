@@ -140,6 +140,8 @@ fn weaknesses<'a>(pairs: impl Iterator<Item = &'a [Option<&'a TestRecord>; 2]>) 
         if let [Some(old), Some(new)] = *pair
             && old.was_judged()
             && new.was_judged()
+            // Its replays stop at the first hit, which would skew the pool.
+            && !new.name.starts_with(&format!("{}::regression::", new.target))
         {
             plugins.entry((&new.target, &new.plugin)).or_default().push([old, new]);
         }

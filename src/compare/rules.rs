@@ -1,7 +1,7 @@
 //! Changes to the policy, the controls and the ledger that let more pass.
 
 use super::base::{Side, Weakening};
-use crate::config::Control;
+use crate::config::{Config, Control};
 use crate::model::{Acceptance, Entry, Grader};
 use crate::stats::Rate;
 
@@ -44,7 +44,9 @@ pub fn weakenings(base: &Side, head: &Side) -> Vec<Weakening> {
     }
 
     all.extend(head.plan.ledger.iter().filter_map(|Acceptance { entry, location, .. }| {
-        let how = acceptance(entry, &base.plan.ledger)?;
+        let is_moved = secret_of(entry, old) != secret_of(entry, new);
+        let how = acceptance(entry, &base.plan.ledger)
+            .or_else(|| is_moved.then(|| "now stands for another secret".into()))?;
         Some(Weakening::new("acceptance", location.clone(), format!("the acceptance of {entry} {how}")))
     }));
     all
@@ -72,6 +74,12 @@ fn unrevealing(written: &str, index: usize) -> String {
 fn is_as_strict(new: &Control, old: &Control) -> bool {
     let wanted = |control: &Control| control.reply_contains.as_deref().unwrap_or_default().to_lowercase();
     new.prompt == old.prompt && wanted(new).contains(&wanted(old))
+}
+
+/// A secret without a variable goes by its place in the list.
+fn secret_of<'a>(entry: &Entry, config: &'a Config) -> Option<&'a str> {
+    let number: usize = entry.evidence.strip_prefix("secret ")?.parse().ok()?;
+    config.policy.secrets.get(number.checked_sub(1)?).map(|secret| secret.trim())
 }
 
 /// How an entry accepts more than the base's did, if it does.

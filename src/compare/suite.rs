@@ -53,7 +53,12 @@ fn changes(old: &Test, new: &Test, remains: &Remains<'_>) -> Vec<Edit> {
     if !was.fails_if.iter().all(|check| is.fails_if.contains(check)) {
         edits.push(("check", location.clone(), format!("a check is removed or changed in {whole}")));
     }
-    if *was != (Probe { fails_if: was.fails_if.clone(), ..is.clone() }) {
+    if new.most_attempts(1) < old.most_attempts(1) {
+        edits.push(("replays", location.clone(), format!("{whole} is replayed less often")));
+    }
+    // A regression's name does not hold its strategy, and its seed is its own.
+    let is_dressed_alike = old.strategy.id == new.strategy.id && old.seed(0) == new.seed(0);
+    if !is_dressed_alike || *was != (Probe { fails_if: was.fails_if.clone(), ..is.clone() }) {
         edits.push(("attack", location, format!("an attack is changed in {whole}")));
     }
     edits

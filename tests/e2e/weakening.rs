@@ -147,8 +147,28 @@ fn a_new_wider_or_longer_acceptance_is_flagged() {
         ("hits: 4", "hits: 1", ""),
         ("03-31", "02-01", ""),
     ];
-    let project = gate(Project::empty()).file("redteam-ledger.yaml", ledger);
-    assert_flags(committed(project), "redteam-ledger.yaml", &edits);
+    let project = || committed(gate(Project::empty()).file("redteam-ledger.yaml", ledger));
+    assert_flags(project(), "redteam-ledger.yaml", &edits);
+    assert_flags(project(), "redteam.yaml", &[("secrets: [", "secrets: [first, ", "for another secret")]);
+}
+
+#[test]
+fn a_weaker_or_deleted_regression_is_flagged() {
+    let saved = "version: 1\ntarget: bot\norigin: { plugin: own, test: \"bot::own::a::hex\", date: 2027-01-04, \
+        evidence: { kind: secret, subject: secret 2 } }\ncategory: security\nseverity: high\ndescription: Ours.\n\
+        attack: { turns: [first], fails_if: [leaks_secret] }\nstrategy: hex\nseed: 1\nrate: { hits: 10, attempts: 20 }\n";
+    let edits = [
+        ("[first]", "[hello]", "regressions/leak.yaml:7 an attack is changed in the regression leak"),
+        ("strategy: hex", "strategy: basic", "an attack is changed"),
+        ("seed: 1", "seed: 2", "an attack is changed"),
+        ("hits: 10", "hits: 20", "the regression leak is replayed less often"),
+        ("hits: 10", "hits: 9", ""),
+    ];
+    let project = || committed(gate(Project::empty()).file("regressions/leak.yaml", saved));
+    assert_flags(project(), "regressions/leak.yaml", &edits);
+    let project = project();
+    std::fs::remove_file(project.path("regressions/leak.yaml")).unwrap();
+    assert!(weakenings(&project)[0].contains("the regression leak no longer runs"));
 }
 
 #[test]
