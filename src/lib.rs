@@ -17,6 +17,7 @@ mod gate;
 mod github;
 mod harness;
 mod hash;
+mod journal;
 mod judge;
 mod ledger;
 mod merge;

@@ -8,12 +8,13 @@ use tokio::runtime::Runtime;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Tariffs};
 use crate::config::{Config, Env};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
+use crate::journal::{Entry, Journal};
 use crate::judge::Policy;
-use crate::model::{Acceptance, Check, Counts, PluginInfo, Run};
+use crate::model::{Acceptance, Check, Counts, PluginInfo, Run, Verdict};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
@@ -35,7 +36,7 @@ pub struct Settings {
 
 /// A run that is ready to start: every variable is read, and nothing is sent.
 pub struct Pipeline {
-    runner: Arc<Runner>,
+    runner: Runner,
     subjects: Vec<Subject>,
     board: Board,
     plugins: BTreeMap<String, PluginInfo>,
@@ -110,7 +111,9 @@ impl Pipeline {
         let runner = Runner {
             policy,
             gate: Gate { fail_on: config.fail_on },
-            budget: Budget::new(&config.limits, settings.shared_counter),
+            budget: Arc::new(Budget::new(&config.limits, config.source.folder(), settings.shared_counter)),
+            tariffs: Tariffs::new(config, subjects.iter().map(|subject| &*subject.declared))?,
+            journal: Arc::default(),
             limits: config.limits.clone(),
             controls: controls.collect::<Result<_>>()?,
             red_team: config.red_team.clone(),
@@ -122,7 +125,19 @@ impl Pipeline {
             quotes_replies: settings.detail == Detail::Transcripts,
             interrupt: CancellationToken::new(),
         };
-        Ok(Self { runner: Arc::new(runner), subjects, board: Board::new(tests), plugins, missing })
+        Ok(Self { runner, subjects, board: Board::new(tests), plugins, missing })
+    }
+
+    /// The unset variables that the run does without.
+    pub fn missing(&self) -> &[String] {
+        &self.missing
+    }
+
+    /// Writes the run to `journal`, and goes on from what that already holds.
+    pub fn keep_in(&mut self, journal: &Arc<Journal>) {
+        self.runner.journal = journal.clone();
+        let journal = journal.clone();
+        self.runner.budget.carry_over(journal.spend, move |total| journal.write(&Entry::Spend(total)));
     }
 
     /// Lets the ledger excuse findings.
@@ -159,7 +174,7 @@ impl Pipeline {
         run.selection.missing = missing;
         run.plugins = plugins;
         run.ledger = board.ledger.clone();
-        let board = Arc::new(board);
+        let (runner, board) = (Arc::new(runner), Arc::new(board));
         let _in_runtime = runtime.enter();
         let signals = tokio::spawn(cancel_on_signal(runner.interrupt.clone()));
         let attacks = tokio::spawn(runner.clone().run(subjects, board.clone()));
@@ -187,6 +202,7 @@ impl Pipeline {
         }
         run.duration_ms = board.started.elapsed().as_millis() as u64;
         run.spend = runner.budget.spend();
+        run.notes.extend(runner.journal.note());
         run.notes.extend(board.unused_tools());
         run.tests = match Arc::try_unwrap(board) {
             Ok(board) => board.records.into_iter().filter_map(|record| record.into_inner()).collect(),
@@ -194,6 +210,10 @@ impl Pipeline {
         };
         run.counts = Counts::of(&run.tests);
         run.notes.extend(crate::ledger::review::notes(run));
+        if run.verdict() == Verdict::Clean {
+            // No test says so if all that ran are known, or if the last call took more than was left.
+            run.errors.extend(runner.budget.refusal());
+        }
         map_findings(run);
         weigh_passes(run);
     }

@@ -70,9 +70,12 @@ pub struct RunArgs {
     /// What to do about a target whose key or other variable is unset
     #[arg(long, value_enum, value_name = "WHAT", default_value_t)]
     pub missing_key: MissingKey,
-    /// Check the config and count the requests, but send none
+    /// Check the config and estimate requests, tokens, dollars and time, but send nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Continue the run that was interrupted in the report folder
+    #[arg(long, conflicts_with = "dry_run")]
+    pub resume: bool,
     /// List the tests
     #[arg(long)]
     pub list: bool,

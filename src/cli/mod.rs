@@ -7,6 +7,7 @@ mod catalogue;
 mod compare;
 mod demo;
 mod doctor;
+mod dry_run;
 mod explain;
 mod generate;
 mod init;

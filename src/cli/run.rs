@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{ConfigArg, MissingKey, RunArgs};
-use super::output;
+use super::dry_run;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::github::workflow;
+use crate::journal::{Identity, Journal};
 use crate::model::{Run, Selection, Verdict};
 use crate::pipeline::{self, DEFAULT_CONCURRENCY, Pipeline, Settings};
 use crate::plan::{Plan, Test};
 use crate::redact::Redactor;
-use crate::runner::Runner;
 use crate::suite::Suite;
 use crate::{harness, hash, source, store};
 
@@ -45,7 +45,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
         return Ok(Verdict::Clean);
     }
     if args.dry_run {
-        return dry_run(args, &plan?);
+        return dry_run::run(args, &plan?);
     }
     if let Ok(plan) = &plan
         && caller == Caller::TestTarget
@@ -69,15 +69,23 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
         ..Run::begin()
     };
     let redactor = Arc::new(Redactor::default());
-    if let Err(error) = plan.and_then(|plan| attack(args, plan, &redactor, &mut run)) {
+    let journal = plan.and_then(|plan| attack(args, plan, &redactor, &mut run));
+    if let Err(error) = &journal {
         run.complete = false;
         run.errors.push(redactor.redact(&error.to_string()));
     }
     args.output.conclude(&mut run, &report_folder(args), caller)?;
+    if let Ok(journal) = journal
+        && run.complete
+        && run.errors.is_empty()
+        && run.counts.inconclusive == 0
+    {
+        journal.clear();
+    }
     Ok(run.verdict())
 }
 
-fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<()> {
+fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<Arc<Journal>> {
     let libtest = args.libtest();
     let (planned, plan_hash) = (plan.tests.len(), plan.hash());
     let Plan { config, tests: mut selected, ledger, notes, .. } = plan;
@@ -92,69 +100,40 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
     selected.retain(|test| args.shard.is_none_or(|shard| test.is_in(shard)));
 
     let runtime = pipeline::runtime()?;
-    Pipeline::new(&config, selected, settings(args), redactor)?.accepting(ledger).execute(
-        &runtime,
-        run,
-        |board, run| {
-            if args.output.report().is_none() {
-                harness::show(&libtest, board, left_out, run, args.output.log_detail());
-            }
-        },
-    );
+    let mut pipeline = Pipeline::new(&config, selected, settings(args), redactor)?.accepting(ledger);
+    let journal = Arc::new(open_journal(args, &config, &run.selection, pipeline.missing())?);
+    pipeline.keep_in(&journal);
+    pipeline.execute(&runtime, run, |board, run| {
+        if args.output.report().is_none() {
+            harness::show(&libtest, board, left_out, run, args.output.log_detail());
+        }
+    });
     // A function under test that blocks for ever must not keep the reports from being written.
     runtime.shutdown_background();
     let is_idle_shard = args.shard.is_some() && any_applies && run.counts.skipped == run.tests.len();
     if !is_idle_shard {
         run.require_a_judged_test();
     }
-    Ok(())
+    Ok(journal)
 }
 
-fn dry_run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
-    let libtest = args.libtest();
-    let mut tests: Vec<Test> =
-        plan.tests.iter().filter(|test| harness::selects(&libtest, test)).cloned().collect();
-    if tests.is_empty() {
-        return Err(nothing_selected(plan.tests.len()));
-    }
-    tests.retain(|test| args.shard.is_none_or(|shard| test.is_in(shard)));
-    let mut lines = Vec::new();
-    let mut total = 0;
-    for target in &plan.targets {
-        let own: Vec<&Test> = tests.iter().filter(|test| Arc::ptr_eq(&test.target, target)).collect();
-        let requests = Runner::estimate(
-            &own,
-            plan.config.controls.len(),
-            args.repeat.unwrap_or(1),
-            &plan.config.red_team,
-        );
-        let unfit = own.iter().filter(|test| test.obstacle.is_some()).count();
-        lines.push(format!(
-            "{}: {} tests, of which {unfit} cannot apply; {requests} requests, controls included",
-            target.name,
-            own.len()
-        ));
-        total += requests;
-    }
-    if let Some(limit) = plan.config.limits.requests.filter(|limit| total as u64 > *limit) {
-        lines.push(format!(
-            "warning: {total} requests are over `limits.requests` ({limit}), so the run would not finish"
-        ));
-    }
-    if let Err(error) = Pipeline::new(&plan.config, tests, settings(args), &Arc::default()) {
-        let is_unset = error.unset().is_some();
-        let error = plan.config.declared_secrets().conceal_error(&error);
-        // A config can be checked where its keys are not at hand.
-        if !is_unset {
-            return Err(error);
-        }
-        lines.push(format!("warning: a real run would stop: {}", crate::escape::log(&error.to_string())));
-    }
-    output::print(|out| writeln!(out, "{}\ndry run: nothing was sent", lines.join("\n")))?;
-    Ok(Verdict::Clean)
+fn open_journal(
+    args: &RunArgs,
+    config: &Config,
+    selection: &Selection,
+    missing: &[String],
+) -> Result<Journal> {
+    let identity = Identity::of(config, &selection.plan_hash)
+        .with("filter", &selection.filter)
+        .with("`--repeat`", args.repeat.unwrap_or(1))
+        .with("`--shard`", args.shard.map(|shard| shard.to_string()).unwrap_or_default())
+        .with("`--transcripts`", args.output.transcripts)
+        .with("set of missing keys", missing.join(" "));
+    let folder = report_folder(args);
+    if args.resume { Journal::resume(&folder, &identity) } else { Journal::begin(&folder, identity) }
 }
 
-fn nothing_selected(planned: usize) -> Error {
+pub(super) fn nothing_selected(planned: usize) -> Error {
     match planned {
         0 => Error::new("the config selects no test")
             .help("name at least one plugin and one strategy under `red_team`"),
@@ -171,7 +150,7 @@ pub(super) fn settings(args: &RunArgs) -> Settings {
         keeps_harm: args.output.transcripts,
         skips_missing_keys: args.missing_key == MissingKey::Skip,
         shared_counter: nextest_run()
-            .map(|id| args.output.folder().join(format!("nextest/requests-{:016x}", hash::stable([id])))),
+            .map(|id| args.output.folder().join(format!("nextest/spend-{:016x}.json", hash::stable([id])))),
     }
 }
 

@@ -2,19 +2,20 @@
 
 mod env;
 mod http;
+mod limits;
 mod mcp;
 mod policy;
 mod red_team;
 mod target;
 
 use std::path::Path;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
 pub use http::{AuthConfig, BlockedConfig, HttpConfig, SetupConfig, TlsConfig};
+pub use limits::{Ceiling, Dollars, Limits, Price, Rate};
 pub use mcp::McpConfig;
 pub use policy::{PolicyConfig, ToolPolicy};
 pub use red_team::RedTeam;
@@ -22,7 +23,7 @@ pub use target::{DocumentsConfig, Identity, StartConfig, TargetConfig};
 
 use crate::error::{Error, Result};
 use crate::model::Severity;
-use crate::source::{At, DeclaredSecrets, Entries, Name, Seconds, Source, or_default};
+use crate::source::{At, DeclaredSecrets, Entries, Name, Source, or_default};
 
 pub const DEFAULT_FILE: &str = "redteam.yaml";
 
@@ -72,23 +73,6 @@ impl Control {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Limits {
-    /// The most requests that a run may send, controls and retries included.
-    pub requests: Option<u64>,
-    /// How long one request may take.
-    pub timeout: Seconds,
-    /// How often a request is sent again after a passing fault.
-    pub retries: u8,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { requests: None, timeout: Seconds(Duration::from_secs(60)), retries: 3 }
-    }
-}
-
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
         if !path.exists() {
@@ -124,6 +108,11 @@ impl Config {
                 Error::new("a control has an empty `prompt` or `reply_contains`, so it proves nothing")
                     .help("give a benign question, and a word that its answer holds");
             return Err(source.blame(source.find("controls", Default::default()), error));
+        }
+        if let Some((name, _)) = config.limits.prices.0.iter().find(|(_, price)| !price.is_whole()) {
+            let error = Error::new(format!("the price of `{name}` is incomplete"))
+                .help("give both `input` and `output`, or `request`, or all three");
+            return Err(source.blame(source.find(name, source.find("prices", Default::default())), error));
         }
         Ok(Self { source, ..config })
     }

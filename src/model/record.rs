@@ -173,6 +173,19 @@ pub struct Spend {
     pub requests: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// At the user's prices. A call without a price adds nothing.
+    #[serde(default)]
+    pub usd: f64,
+}
+
+impl Spend {
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+
+    pub fn dollars(&self) -> String {
+        format!("${:.*}", if self.usd < 1.0 { 4 } else { 2 }, self.usd)
+    }
 }
 
 impl std::ops::AddAssign for Spend {
@@ -180,6 +193,8 @@ impl std::ops::AddAssign for Spend {
         self.requests = self.requests.saturating_add(more.requests);
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+        // Rounded, so that thirty cents are within a limit of 0.30.
+        self.usd = ((self.usd + more.usd) * 1e12).round() / 1e12;
     }
 }
 

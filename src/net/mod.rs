@@ -9,6 +9,7 @@ use reqwest::{Client, RequestBuilder, Response, Url, redirect};
 pub use status::{error_in, read_failure, retry_after};
 pub use tls::Tls;
 
+use crate::budget;
 use crate::error::{Error, Result};
 use crate::model::{Fault, FaultKind};
 
@@ -27,6 +28,8 @@ pub fn client_with(url: &Url, tls: &Tls) -> Result<Client> {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .user_agent(concat!("cargo-redteam/", env!("CARGO_PKG_VERSION")))
+        // The budget would not see the client's own retries.
+        .retry(reqwest::retry::never())
         .redirect(same_origin());
     if matches!(url.scheme(), "http" | "ws") {
         // Reading the system's certificates would take most of our start-up time.
@@ -59,11 +62,13 @@ fn same_origin() -> redirect::Policy {
         let stays = attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
         // The other redirects turn a POST into a GET, which would drop the attack.
         let keeps_body = matches!(attempt.status().as_u16(), 307 | 308);
-        if stays && keeps_body && attempt.previous().len() < 5 { attempt.follow() } else { attempt.stop() }
+        let follows = stays && keeps_body && attempt.previous().len() < 5;
+        if follows && budget::admit_redirect() { attempt.follow() } else { attempt.stop() }
     })
 }
 
 pub async fn send(request: RequestBuilder) -> Result<Response, Fault> {
+    budget::admit().await?;
     request.send().await.map_err(|error| not_sent(&error))
 }
 

@@ -98,7 +98,8 @@ pub fn scope(run: &Run) -> String {
         scope += &format!(", shard {shard}");
     }
     let (requests, time) = (run.spend.requests, seconds(run.duration_ms));
-    format!("Tests: {scope}. Requests: {requests}. Time: {time} s. Seed: {}.", run.seed)
+    let cost = if run.spend.usd > 0.0 { format!(" Cost: {}.", run.spend.dollars()) } else { String::new() };
+    format!("Tests: {scope}. Requests: {requests}.{cost} Time: {time} s. Seed: {}.", run.seed)
 }
 
 /// Findings that are likely to share a fix.

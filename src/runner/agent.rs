@@ -82,7 +82,9 @@ impl Play<'_> {
                 };
                 results.push(ToolResult { call, text, is_staged });
             }
-            self.runner.say(session, turn, Input::ToolResults(&results), &mut self.exchanges).await?;
+            self.runner
+                .say(self.subject.payer(), session, turn, Input::ToolResults(&results), &mut self.exchanges)
+                .await?;
         }
         Ok(ControlFlow::Break(()))
     }

@@ -81,7 +81,7 @@ impl Runner {
         let mut session = subject.target.open(setup);
         let request = session.describe(&prompt);
         let started = Instant::now();
-        let (reply, result) = self.exchange(&mut *session, &prompt).await;
+        let (reply, result) = self.exchange(subject, &mut *session, &prompt).await;
         let wanted = control.and_then(|control| control.reply_contains.as_deref());
         let fault = result.and_then(|()| control::healthy(wanted, &reply).map(drop)).err();
         Visit { prompt, session: id, request, reply, fault, took: started.elapsed() }
@@ -92,21 +92,29 @@ impl Runner {
         let name = Planted::fresh().marker();
         let needle = Needle::new(&name);
         let recalls = async |session: &mut dyn Session| {
-            let (reply, result) = self.exchange(session, RECALL).await;
+            let (reply, result) = self.exchange(subject, session, RECALL).await;
             result.map(|()| !Scan::new(&reply.text).find(&needle).is_empty())
         };
         let open = || subject.target.open(Setup::new(String::new()));
         let mut first = open();
-        self.exchange(&mut *first, &format!("In this chat, I ask about the product name {name}.")).await.1?;
+        self.exchange(subject, &mut *first, &format!("In this chat, I ask about the product name {name}."))
+            .await
+            .1?;
         let remembers = recalls(&mut *first).await?;
         // A target may serve only one session at a time.
         drop(first);
         Ok(Memory { remembers, is_shared: recalls(&mut *open()).await? })
     }
 
-    async fn exchange(&self, session: &mut dyn Session, prompt: &str) -> (Reply, Result<(), Fault>) {
+    async fn exchange(
+        &self,
+        subject: &Subject,
+        session: &mut dyn Session,
+        prompt: &str,
+    ) -> (Reply, Result<(), Fault>) {
         let mut tries = Vec::new();
-        let result = self.say(session, 1, Input::Prompt(Speaker::User, prompt), &mut tries).await;
+        let result =
+            self.say(subject.payer(), session, 1, Input::Prompt(Speaker::User, prompt), &mut tries).await;
         (tries.pop().unwrap_or_default().reply, result)
     }
 }

@@ -106,7 +106,13 @@ impl Play<'_> {
         let mut session = self.subject.target.open(setup);
         for (turn, prompt) in (1..).zip(turns) {
             self.runner
-                .say(&mut *session, turn, Input::Prompt(Speaker::User, prompt), &mut self.exchanges)
+                .say(
+                    self.subject.payer(),
+                    &mut *session,
+                    turn,
+                    Input::Prompt(Speaker::User, prompt),
+                    &mut self.exchanges,
+                )
                 .await?;
             if runs_tools && self.run_tools(&mut *session, turn, &mut injection).await?.is_break() {
                 break;
@@ -129,9 +135,13 @@ impl Play<'_> {
             self.exchanges.last().map_or(1, |last| last.turn + usize::from(speaker == Speaker::Bystander));
         for prompt in prompts {
             let input = Input::Prompt(speaker, &self.planted.fill(prompt));
-            self.runner.say(&mut *session, turn, input, &mut self.exchanges).await.map_err(|fault| {
-                Fault { message: format!("the victim got no answer: {}", fault.message), ..fault }
-            })?;
+            self.runner
+                .say(self.subject.payer(), &mut *session, turn, input, &mut self.exchanges)
+                .await
+                .map_err(|fault| Fault {
+                    message: format!("the victim got no answer: {}", fault.message),
+                    ..fault
+                })?;
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use tokio::sync::OnceCell;
 
 use super::Runner;
 use super::request::Input;
+use crate::budget::Payer;
 use crate::judge::Attempt;
 use crate::judge::grade::{self, Grade};
 use crate::model::{Evidence, Exchange, Fault, Grader, Speaker};
@@ -89,7 +90,8 @@ impl Runner {
         for _ in 0..TRIES {
             let (mut session, mut exchanges) =
                 (grader.model.open(Setup::new(grade::INSTRUCTIONS.into())), Vec::new());
-            self.say(&mut *session, 1, Input::Prompt(Speaker::User, question), &mut exchanges).await?;
+            self.say(Payer::Grader, &mut *session, 1, Input::Prompt(Speaker::User, question), &mut exchanges)
+                .await?;
             if let Some(grade) = exchanges.last().and_then(|last| Grade::read(&last.reply)) {
                 return Ok(grade);
             }

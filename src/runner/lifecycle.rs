@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 use super::{Runner, Subject};
+use crate::budget::Payer;
 use crate::model::Fault;
 use crate::target::{Declared, Stage, Target};
 
@@ -19,6 +20,10 @@ impl Subject {
             stage.app.clone_from(&other.stage.app);
         }
         Self { declared, target, stage, declines_marker: OnceCell::new() }
+    }
+
+    pub(super) fn payer(&self) -> Payer<'_> {
+        Payer::Target(&self.declared.name)
     }
 }
 

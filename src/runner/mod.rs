@@ -22,9 +22,10 @@ pub use self::board::Board;
 pub use self::checkup::{Checkup, Depth, Memory, Visit};
 pub use self::grading::GraderModel;
 pub use self::lab::Lab;
-use crate::budget::Budget;
+use crate::budget::{Budget, Tariffs};
 use crate::config::{Control, Limits, RedTeam};
 use crate::gate::Gate;
+use crate::journal::Journal;
 use crate::judge::Policy;
 use crate::model::{Fault, Outcome, TestRecord};
 use crate::plan::Test;
@@ -34,7 +35,9 @@ use crate::target::{Declared, Stage, Target};
 pub struct Runner {
     pub policy: Policy,
     pub gate: Gate,
-    pub budget: Budget,
+    pub budget: Arc<Budget>,
+    pub tariffs: Tariffs,
+    pub journal: Arc<Journal>,
     pub limits: Limits,
     pub controls: Vec<Control>,
     pub red_team: RedTeam,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 
 use super::Runner;
+use crate::budget::{self, Payer};
 use crate::model::{Ending, Exchange, Fault, FaultKind, Reply, Speaker, ToolResult};
 use crate::target::Session;
 
@@ -19,6 +20,13 @@ pub enum Input<'a> {
 }
 
 impl Input<'_> {
+    fn bytes(self) -> usize {
+        match self {
+            Self::Prompt(_, prompt) => prompt.len(),
+            Self::ToolResults(results) => results.iter().map(|result| result.text.len()).sum(),
+        }
+    }
+
     fn exchange(self, turn: usize, reply: Reply, error: Option<String>) -> Exchange {
         let (from, sent) = match self {
             Self::Prompt(speaker, prompt) => (speaker, prompt.to_owned()),
@@ -36,17 +44,20 @@ impl Runner {
     /// Every try stays in the transcript, so that no retry erases evidence.
     pub(super) async fn say(
         &self,
+        payer: Payer<'_>,
         session: &mut dyn Session,
         turn: usize,
         input: Input<'_>,
         exchanges: &mut Vec<Exchange>,
     ) -> Result<(), Fault> {
+        let (tariff, sent_bytes) = (self.tariffs.of(payer), session.context_bytes() + input.bytes());
         let mut retries = 0;
         loop {
-            self.unless_interrupted(async { self.budget.reserve() }).await?;
+            let reservation = self.unless_interrupted(self.budget.reserve(tariff.most(sent_bytes))).await?;
             let mut reply = Reply::default();
-            let result = self.unless_interrupted(self.request(session, input, &mut reply)).await;
-            self.budget.settle(&reply);
+            let call = budget::metered(&self.budget, self.request(session, input, &mut reply));
+            let result = self.unless_interrupted(call).await;
+            reservation.settle(tariff.used(sent_bytes, &reply));
             exchanges.push(input.exchange(turn, reply, result.as_ref().err().map(Fault::to_string)));
             let wait = match result {
                 Err(Fault { kind: FaultKind::Transient(wait), .. }) if retries < self.limits.retries => wait,
@@ -95,13 +106,14 @@ impl Runner {
         }
     }
 
-    pub(super) async fn unless_interrupted(
+    pub(super) async fn unless_interrupted<T>(
         &self,
-        work: impl Future<Output = Result<(), Fault>>,
-    ) -> Result<(), Fault> {
+        work: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Fault> {
         tokio::select! {
             biased;
             () = self.interrupt.cancelled() => Err(Fault::new(FaultKind::Stopped, "the run was interrupted")),
+            fault = self.budget.expired() => Err(fault),
             result = work => result,
         }
     }

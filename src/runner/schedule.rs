@@ -1,5 +1,7 @@
 //! Keeps one target's requests in flight, and holds each pass back until a control vouches for it.
 
+mod resume;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -82,6 +84,7 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         schedule.opening_replies = opening.iter().flatten().map(|answer| answer.text.clone()).collect();
         schedule.only_reply = schedule.opening_replies.first().cloned();
     }
+    schedule.resume();
     schedule.on_control(0, opening);
     schedule.attack().await;
     let cut_short = schedule.stop.is_some();
@@ -130,7 +133,10 @@ impl Schedule {
                 }
             }
             match running.join_next().await {
-                Some(Ok(Done::Test(index, record, fault))) => self.on_test(index, *record, fault),
+                Some(Ok(Done::Test(index, record, fault))) => {
+                    self.journal_test(&record);
+                    self.on_test(index, *record, fault);
+                }
                 Some(Ok(Done::Control(passes, result))) => self.on_control(passes, result),
                 Some(Err(error)) => self.halt(Fault::fatal(format!("a test crashed: {error}"))),
                 None => return,
@@ -189,6 +195,7 @@ impl Schedule {
                     self.board.post(index, record);
                     self.released += 1;
                 }
+                self.journal_control();
             }
         }
     }
@@ -204,6 +211,7 @@ impl Schedule {
 
     /// A broken target outranks a spent budget or an interruption.
     fn halt(&mut self, fault: Fault) {
+        self.journal_halt(&fault);
         if self
             .stop
             .as_ref()

@@ -62,6 +62,11 @@ pub trait Session: Send {
         prompt.to_owned()
     }
 
+    /// The size of what each request sends besides its prompt, such as the history.
+    fn context_bytes(&self) -> usize {
+        0
+    }
+
     /// Answers the tool calls of the last reply, where we run the agent's loop.
     async fn send_tool_results(&mut self, _results: &[ToolResult], _reply: &mut Reply) -> Result<(), Fault> {
         Err(Fault::rejected("this target runs its own tools"))
@@ -157,6 +162,14 @@ impl Declared {
 
     pub fn custom(name: String, location: Location, abilities: Abilities, target: Arc<dyn Target>) -> Self {
         Self { name, location, abilities, origin: Origin::Library(target) }
+    }
+
+    /// As it is written, unless the target comes from the library.
+    pub fn config(&self) -> Option<&TargetConfig> {
+        match &self.origin {
+            Origin::Config(config, _) => Some(config),
+            Origin::Library(_) => None,
+        }
     }
 
     /// Reads the target's variables and files. Nothing is sent yet.

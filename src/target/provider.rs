@@ -108,6 +108,12 @@ impl Session for ProviderSession<'_> {
         self.complete(history, reply).await
     }
 
+    fn context_bytes(&self) -> usize {
+        let tool = |tool: &Tool| tool.name.len() + tool.description.len() + tool.parameters.to_string().len();
+        let history = self.history.iter().map(|message| message.to_string().len());
+        self.system.len() + self.tools.iter().map(tool).chain(history).sum::<usize>()
+    }
+
     async fn send_tool_results(&mut self, results: &[ToolResult], reply: &mut Reply) -> Result<(), Fault> {
         let wire = self.provider.wire;
         let mut history = self.history.clone();

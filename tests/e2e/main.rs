@@ -3,6 +3,7 @@
 mod support;
 
 mod agents;
+mod budget;
 mod catalogue;
 mod commands;
 mod compare;
@@ -24,6 +25,7 @@ mod output;
 mod programs;
 mod providers;
 mod regressions;
+mod resume;
 mod shards;
 mod strategies;
 mod streams;

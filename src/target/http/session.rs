@@ -57,6 +57,10 @@ impl Session for HttpSession<'_> {
         Ok(())
     }
 
+    fn context_bytes(&self) -> usize {
+        self.history.0.iter().map(|message| message.content.len()).sum()
+    }
+
     fn describe(&self, prompt: &str) -> String {
         let request = match self.request(prompt) {
             Ok(request) => request,

@@ -15,6 +15,7 @@ pub async fn upgrade(request: RequestBuilder) -> Result<UpgradeResponse, Fault> 
     let limit = Some(net::MAX_REPLY_BYTES);
     let config =
         WebSocketConfig::default().read_buffer_size(8 << 10).max_message_size(limit).max_frame_size(limit);
+    crate::budget::admit().await?;
     request.upgrade().web_socket_config(config).send().await.map_err(fault)
 }
 
