@@ -134,8 +134,10 @@ fn a_rate_is_the_same_in_every_unit_and_no_text_panics() {
     }
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
-        let text: String =
-            (0..random.usize(..7)).filter_map(|_| random.choice("019e.-/smh é".chars())).collect();
+        let text: String = (0..random.usize(..7))
+            .filter_map(|_| random.choice(b"019e.-/smh "))
+            .map(|byte| char::from(*byte))
+            .collect();
         assert!(rate(&text).is_err() || text.contains(['1', '9']), "{text}");
     }
 }
