@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::journal::{Entry, Journal};
 use crate::judge::Policy;
-use crate::model::{Acceptance, Check, Counts, PluginInfo, Run, Verdict};
+use crate::model::{Acceptance, Check, Counts, PluginInfo, Run};
 use crate::plan::Test;
 use crate::redact::Redactor;
 use crate::report::Detail;
@@ -210,7 +210,7 @@ impl Pipeline {
         };
         run.counts = Counts::of(&run.tests);
         run.notes.extend(crate::ledger::review::notes(run));
-        if run.verdict() == Verdict::Clean {
+        if run.errors.is_empty() && run.counts.fail + run.counts.inconclusive == 0 {
             // No test says so if all that ran are known, or if the last call took more than was left.
             run.errors.extend(runner.budget.refusal());
         }
