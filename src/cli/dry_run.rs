@@ -92,13 +92,13 @@ fn estimate(target: &Declared, tests: &[&Test], config: &Config, repeat: u32, ta
     let (mut turns, mut conversations, mut input) = (0, 0, 0);
     for test in tests.iter().filter(|test| test.obstacle.is_none() && test.probe().inspect.is_none()) {
         let preamble = if target.abilities.holds_prompt { plant::preamble(test.probe()).len() } else { 0 };
-        let (mut history, draws) = (tokens_in(preamble), u64::from(test.strategy.draws()));
+        let (mut history, attempts) = (tokens_in(preamble), u64::from(test.most_attempts(repeat)));
         for turn in test.strategy.dress(test.probe(), &planted, test.seed(config.red_team.seed)) {
             history += tokens_in(turn.len());
-            (turns, input) = (turns + draws, input + history * draws);
+            (turns, input) = (turns + attempts, input + history * attempts);
             history += REPLY_TOKENS;
         }
-        conversations += draws;
+        conversations += attempts;
     }
     let attack = input.div_ceil(turns.max(1));
     let files = target.config().into_iter().flat_map(|it| [&it.system_prompt_file, &it.tools_file]).flatten();
@@ -115,7 +115,7 @@ fn estimate(target: &Declared, tests: &[&Test], config: &Config, repeat: u32, ta
         cost(tariffs.of(Payer::Grader), grades, tokens_in(grade::INSTRUCTIONS.len()) + attack + REPLY_TOKENS);
     if target.config().and_then(|it| it.http.as_ref()).is_some_and(|http| http.session.setup.is_some()) {
         // One for each conversation: every call but an attack's later turns.
-        spend.requests += calls.saturating_sub(turns.saturating_sub(conversations) * u64::from(repeat));
+        spend.requests += calls.saturating_sub(turns.saturating_sub(conversations));
     }
     spend
 }

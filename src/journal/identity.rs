@@ -18,7 +18,8 @@ impl Identity {
             target.mcp.as_ref().map_or_else(|| target.clone(), |mcp| mcp.lift_model(target))
         });
         let prompts = targets.flat_map(|target| [target.system_prompt_file, target.tools_file]).flatten();
-        let regressions = walkdir::WalkDir::new(folder.join("regressions")).sort_by_file_name().into_iter();
+        let regressions =
+            walkdir::WalkDir::new(folder.join(crate::regression::FOLDER)).sort_by_file_name().into_iter();
         let regressions = (regressions.flatten().map(walkdir::DirEntry::into_path))
             .filter(|path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml"));
         Self::default()
