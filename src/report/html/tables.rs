@@ -69,6 +69,7 @@ pub fn coverage(run: &Run, out: &mut dyn Write) -> io::Result<()> {
 pub fn spend(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let spend = &run.spend;
     let mut tiles = vec![("Requests", spend.requests.to_string()), ("Seconds", seconds(run.duration_ms))];
+    tiles.extend((spend.usd > 0.0).then(|| ("At your prices", spend.dollars())));
     // Most applications report no tokens, which is not the same as using none.
     for (label, tokens) in [("Input tokens", spend.input_tokens), ("Output tokens", spend.output_tokens)] {
         tiles.extend((tokens > 0).then(|| (label, tokens.to_string())));
