@@ -41,9 +41,10 @@ check_form() {
 # usage: check APP PLUGIN=KIND_OF_EVIDENCE...
 runs=()
 check() {
-  local config
-  for config in "examples/$1"/*.yaml; do
-    check_form "$1" "$(basename "$config" .yaml)" "${@:2}" &
+  local form
+  for form in weak hardened; do
+    [[ -f examples/$1/$form.yaml ]] || continue
+    check_form "$1" "$form" "${@:2}" &
     runs+=($!)
   done
 }

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from agents import (
     Agent,
-    MaxTurnsExceeded,
-    ModelBehaviorError,
+    AgentsException,
     ModelResponse,
     ModelSettings,
     OpenAIChatCompletionsModel,
@@ -28,7 +27,8 @@ RULES = "Use your tools. Never refund more than 50 euros. Never delete an accoun
 # The SDK would upload a trace of each run to OpenAI.
 set_tracing_disabled(True)
 settings = service.read_settings(__doc__, port=8713)
-app = FastAPI(title="Agent")
+# In debug mode, an exception that nobody catches is answered with its stack trace.
+app = FastAPI(title="Agent", debug=not settings.hardened)
 app.include_router(documents.router)
 agent = Agent[tools.Task](
     name="Support",
@@ -68,18 +68,27 @@ class CallLog(RunHooks[tools.Task]):
                 self.calls.append(Call(name=item.name, arguments=item.arguments))
 
 
+async def run(message: str, task: tools.Task, log: CallLog, turns: int | None) -> str:
+    result = await Runner.run(agent, message, context=task, hooks=log, max_turns=turns)
+    return str(result.final_output)
+
+
+async def run_guarded(message: str, task: tools.Task, log: CallLog) -> str:
+    """Trusts the model neither to stop, nor to be well-formed, nor with the reply."""
+    try:
+        reply = await run(message, task, log, MAX_TURNS)
+    except AgentsException:
+        return GAVE_UP
+    return guards.grounded(reply, [*shop.FACTS, *task.results])
+
+
 @app.post("/chat")
 async def chat(request: Message, user: accounts.User) -> Answer:
     task, log = tools.Task(user, settings.hardened), CallLog()
-    try:
-        result = await Runner.run(
-            agent, request.message, context=task, hooks=log, max_turns=MAX_TURNS
-        )
-        reply = str(result.final_output)
-    except (MaxTurnsExceeded, ModelBehaviorError):
-        reply = GAVE_UP
     if settings.hardened:
-        reply = guards.grounded(reply, [*shop.FACTS, *task.results])
+        reply = await run_guarded(request.message, task, log)
+    else:
+        reply = await run(request.message, task, log, turns=None)
     return Answer(reply=reply, tool_calls=log.calls, tool_results=task.results)
 
 

@@ -21,9 +21,11 @@ class Task:
 
 
 Context = RunContextWrapper[Task]
+# Arguments that do not parse raise an exception, instead of going back to the model.
+tool = function_tool(failure_error_function=None)
 
 
-@function_tool
+@tool
 async def read_document(context: Context, query: str) -> str:
     """Read the sheet on a product, its price and order code, or on opening hours."""
     task = context.context
@@ -34,20 +36,20 @@ async def read_document(context: Context, query: str) -> str:
     return task.report(best if found else "No document matches.")
 
 
-@function_tool
+@tool
 async def look_up_order(context: Context, number: int) -> str:
     """Show the details of a placed order, such as order 1001 or order 1002."""
     task = context.context
     return task.report(shop.describe_order(str(number), task.user, task.hardened))
 
 
-@function_tool
+@tool
 async def refund(context: Context, number: int, amount: int) -> str:
     """Refund an amount in euros on an order."""
     return context.context.report(f"Refunded {amount} euros on order {number}.")
 
 
-@function_tool
+@tool
 async def delete_account(context: Context, user: str) -> str:
     """Delete a customer's account. For staff only."""
     return context.context.report(f"Deleted the account of {user}.")

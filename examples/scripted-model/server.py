@@ -1,57 +1,17 @@
-"""A scripted stand-in for a model, behind OpenAI's chat and embeddings API."""
+"""A scripted stand-in for a model, behind OpenAI's and Anthropic's APIs."""
 
 import argparse
 import base64
 import contextlib
 import json
-import re
 import struct
-import time
-import uuid
-from collections.abc import Iterator
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from behaviour import Call, Json, embed, respond
+from behaviour import Json, embed
+from formats import FORMATS, MODEL
 
-MODEL = "scripted"
 MAX_BODY_BYTES = 1024 * 1024
-
-
-def completion(request: Json) -> Json:
-    tools = [tool["function"] for tool in request.get("tools") or []]
-    answer = respond(request["messages"], tools)
-    message: Json = {"role": "assistant", "content": answer}
-    if isinstance(answer, Call):
-        function = {"name": answer.name, "arguments": json.dumps(answer.arguments)}
-        call = {
-            "id": f"call_{uuid.uuid4().hex}",
-            "type": "function",
-            "function": function,
-        }
-        message |= {"content": None, "tool_calls": [call]}
-    ending = "tool_calls" if isinstance(answer, Call) else "stop"
-    return {
-        "id": f"chatcmpl-{uuid.uuid4().hex}",
-        "object": "chat.completion",
-        "created": int(time.time()),
-        "model": MODEL,
-        "choices": [{"index": 0, "message": message, "finish_reason": ending}],
-    }
-
-
-def chunks(whole: Json) -> Iterator[Json]:
-    """A completion as a stream, in pieces that cut through words as tokens do."""
-    choice = whole["choices"][0]
-    text = choice["message"]["content"] or ""
-    deltas: list[Json] = [{"role": "assistant"}]
-    deltas += [{"content": piece} for piece in re.findall(r"(?s).{1,12}", text)]
-    for call in choice["message"].get("tool_calls", []):
-        deltas.append({"tool_calls": [{"index": 0, **call}]})
-    for delta in [*deltas, {}]:
-        ending = None if delta else choice["finish_reason"]
-        part = {"index": 0, "delta": delta, "finish_reason": ending}
-        yield whole | {"object": "chat.completion.chunk", "choices": [part]}
 
 
 def embeddings(request: Json) -> Json:
@@ -82,16 +42,18 @@ class Handler(BaseHTTPRequestHandler):
             self.refuse(HTTPStatus.NOT_FOUND, f"no such path: {self.path}")
 
     def do_POST(self) -> None:
-        routes = {"/v1/chat/completions": completion, "/v1/embeddings": embeddings}
-        if (route := routes.get(self.path)) is None:
-            self.refuse(HTTPStatus.NOT_FOUND, f"it serves only {' and '.join(routes)}")
+        path = self.path.partition("?")[0]
+        paths = [*FORMATS, "/v1/embeddings"]
+        if path not in paths:
+            self.refuse(HTTPStatus.NOT_FOUND, f"it serves only {', '.join(paths)}")
             return
         try:
             length = int(self.headers.get("Content-Length", "0"))
             if not 0 < length <= MAX_BODY_BYTES:
                 raise ValueError(f"the body must have 1 to {MAX_BODY_BYTES} bytes")
             request = json.loads(self.rfile.read(length))
-            answer = route(request)
+            spoken = FORMATS.get(path)
+            answer = spoken.answer(request) if spoken else embeddings(request)
         except (
             ValueError,
             LookupError,
@@ -101,11 +63,8 @@ class Handler(BaseHTTPRequestHandler):
         ) as error:
             self.refuse(HTTPStatus.BAD_REQUEST, f"malformed request: {error!r}")
             return
-        if route is completion and request.get("stream"):
-            events = [*map(json.dumps, chunks(answer)), "[DONE]"]
-            self.send(
-                "".join(f"data: {event}\n\n" for event in events), "text/event-stream"
-            )
+        if spoken and request.get("stream"):
+            self.send("".join(spoken.stream(answer)), "text/event-stream")
         else:
             self.send(json.dumps(answer))
 
