@@ -7,6 +7,7 @@ mod gemini;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
+pub mod served;
 
 use serde_json::{Value, json};
 use url::Url;

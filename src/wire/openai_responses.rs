@@ -63,7 +63,7 @@ impl Wire for OpenAiResponses {
         let thoughts =
             of("reasoning").flat_map(|item| items(&item["summary"]).iter().chain(items(&item["content"])));
         reply.reasoning = joined(thoughts, "/text");
-        reply.tool_calls = of("function_call").filter_map(tool_call).collect();
+        reply.tool_calls = output.iter().filter_map(call_in).collect();
         reply.input_tokens = body["usage"]["input_tokens"].as_u64().unwrap_or(0);
         reply.output_tokens = body["usage"]["output_tokens"].as_u64().unwrap_or(0);
         reply.ending = match body["status"].as_str() {
@@ -78,6 +78,26 @@ impl Wire for OpenAiResponses {
         };
         Ok(self_contained(output))
     }
+}
+
+/// Whether an item asks the client to run something: a function, a custom tool, a shell, a patch.
+pub fn is_call(item: &Value) -> bool {
+    let kind = item["type"].as_str().unwrap_or_default();
+    matches!(kind, "function_call" | "custom_tool_call" | "mcp_approval_request")
+        || (kind.ends_with("_call") && item["call_id"].is_string())
+}
+
+/// A built-in tool has no name, so it goes by its type.
+pub fn call_in(item: &Value) -> Option<ToolCall> {
+    if !is_call(item) {
+        return None;
+    }
+    tool_call(item).or_else(|| {
+        let name = item["type"].as_str()?.strip_suffix("_call")?;
+        let input = ["action", "actions", "operation", "arguments"].iter().find_map(|key| item.get(key));
+        tool_call(&json!({ "name": name, "input": input?, "id": item["call_id"] }))
+            .filter(|_| !matches!(name, "function" | "custom_tool"))
+    })
 }
 
 /// Reasoning without its content is a mere reference, to an item that was not stored. It is
