@@ -14,6 +14,7 @@ mod escape;
 mod evidence;
 mod extend;
 mod gate;
+mod gateway;
 mod github;
 mod harness;
 mod hash;

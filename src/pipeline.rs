@@ -66,7 +66,7 @@ impl Pipeline {
         let policy = Policy::new(config, redactor, |error| {
             let reason = do_without(error, "`policy.secrets`")?;
             let looks_for_it = |test: &Test| {
-                !test.target.abilities.holds_prompt && test.probe().fails_if.contains(&Check::LeaksSecret)
+                !test.target.abilities.plants_rules() && test.probe().fails_if.contains(&Check::LeaksSecret)
             };
             skip(&mut tests, looks_for_it, &reason);
             Ok(())
@@ -88,12 +88,15 @@ impl Pipeline {
         let mut subjects = Vec::new();
         for declared in targets {
             match declared.connect(&config.source, redactor) {
-                Ok((_, stage)) if stage.app.is_some() && settings.shared_counter.is_some() => {
+                Ok((_, stage))
+                    if (stage.app.is_some() || declared.has_fixed_port())
+                        && settings.shared_counter.is_some() =>
+                {
                     return Err(Error::new(format!(
-                        "`start` cannot work under nextest, where each test would launch `{}` anew",
+                        "`start` and `gateway.port` cannot work under nextest, where each test of `{}` is a process",
                         declared.name
                     ))
-                    .help("start the application before nextest and remove `start`, or use `cargo test`"));
+                    .help("start the application before nextest and remove them, or use `cargo test`"));
                 }
                 Ok(target) => subjects.push(Subject::new(declared, target, &subjects)),
                 Err(error) => {
@@ -191,6 +194,7 @@ impl Pipeline {
         let redact = |text: &str| runner.policy.redactor.redact(text);
         run.complete =
             conclusions.as_ref().is_ok_and(|all| all.iter().all(|conclusion| !conclusion.stopped_early));
+        run.notes.extend(conclusions.iter().flatten().flat_map(|conclusion| conclusion.notes.clone()));
         match conclusions {
             Ok(all) => run
                 .errors

@@ -25,6 +25,7 @@ pub struct Program {
     arguments: Vec<String>,
     folder: PathBuf,
     withheld: Vec<OsString>,
+    variables: Vec<(String, String)>,
 }
 
 /// A running program. Dropping it kills the program and all that it started.
@@ -64,7 +65,14 @@ impl Program {
             arguments: words.collect(),
             folder,
             withheld: tokens.map(|(name, _)| name).collect(),
+            variables: Vec::new(),
         })
+    }
+
+    /// Sets these for every start. Of two with one name, the later counts.
+    pub fn with(mut self, variables: Vec<(String, String)>) -> Self {
+        self.variables.extend(variables);
+        self
     }
 
     pub fn name(&self) -> std::path::Display<'_> {
@@ -106,6 +114,7 @@ impl Program {
     pub fn spawn(&self, variables: &[(&str, &str)]) -> Result<(Child, Pipes), Fault> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.folder).envs(variables.iter().copied());
+        command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for name in &self.withheld {
             command.env_remove(name);

@@ -113,6 +113,15 @@ impl Budget {
         }
     }
 
+    /// For a call that another, already reserved, is waiting for. To wait for that one would never end.
+    pub async fn reserve_nested(&self, most: Spend) -> Result<Reservation<'_>, Fault> {
+        self.pace.wait().await;
+        let mut books = self.books();
+        self.charge(&mut books, most).map_err(|refusal| books.refuse(refusal))?;
+        books.unsettled += 1;
+        Ok(Reservation { budget: self, reserved: most, used: most })
+    }
+
     /// Ends when `limits.duration` is up, and so never if there is none.
     pub async fn expired(&self) -> Fault {
         let Some((deadline, duration)) = self.deadline else { return std::future::pending().await };

@@ -98,6 +98,11 @@ impl Tariff {
         Ok(Self { price, output_limit, ..Self::default() })
     }
 
+    /// The same price, for calls of another size.
+    pub fn like(&self) -> Self {
+        Self { price: self.price, ..Self::default() }
+    }
+
     pub fn has_price(&self) -> bool {
         self.price.is_some()
     }

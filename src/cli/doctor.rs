@@ -148,6 +148,15 @@ impl Page<'_> {
         } else {
             self.quote("received", &visit.reply.envelope);
         }
+        if !visit.reply.chain.is_empty() {
+            self.row(
+                "gateway",
+                &format!("saw {}", crate::report::count(visit.reply.chain.len(), "model call")),
+            );
+        }
+        for part in crate::report::chain(&visit.reply).iter().filter(|part| !part.label.ends_with("call")) {
+            self.quote(if part.label == "model" { "model" } else { "result" }, &part.text);
+        }
         self.quote("reply", text);
         self.quote("reasoning", &visit.reply.reasoning);
         self.quote("retrieved", &visit.reply.retrieved);

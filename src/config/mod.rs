@@ -1,6 +1,7 @@
 //! `redteam.yaml`, as it is written. Variables are filled in only for the targets that run.
 
 mod env;
+mod gateway;
 mod http;
 mod limits;
 mod mcp;
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
+pub use gateway::{GatewayConfig, GatewayMode};
 pub use http::{AuthConfig, BlockedConfig, HttpConfig, SetupConfig, TlsConfig};
 pub use limits::{Ceiling, Dollars, Limits, Price, Rate};
 pub use mcp::McpConfig;

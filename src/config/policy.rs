@@ -64,6 +64,13 @@ impl ToolPolicy {
         })
     }
 
+    /// Whether the policy names this call's tool, and has nothing against it.
+    pub fn allows(&self, call: &ToolCall) -> bool {
+        let is_readable = || serde_json::from_str::<Value>(&call.arguments).is_ok();
+        let is_named = |rule: &ToolRule| matches!(rule, WordOr::Word(_)) || is_readable();
+        self.rule(&call.name).is_some_and(is_named) && self.objection(call).is_none()
+    }
+
     /// Calls that the policy forbids and that we know how to ask for. `offered` names the tools
     /// whose definitions we have.
     pub fn forbidden_actions(&self, offered: &[&str]) -> Vec<Action> {

@@ -31,6 +31,8 @@ pub struct TargetConfig {
     pub start: Option<StartConfig>,
     /// An MCP server.
     pub mcp: Option<super::McpConfig>,
+    /// Stands between the application and its model.
+    pub gateway: Option<super::GatewayConfig>,
     /// `safe` declares that this instance may really call its tools.
     pub side_effects: Option<SideEffects>,
     /// The tools that a provider is offered, in OpenAI's, Anthropic's or MCP's form. Calls are simulated.
@@ -163,6 +165,9 @@ impl TargetConfig {
                 "`documents` and `identities` go with an application, but `{name}` is a model"
             ))
             .help("remove them"));
+        }
+        if let Some(gateway) = &self.gateway {
+            gateway.check(name, self)?;
         }
         if self.json_lines.is_on() && self.command.is_none() {
             return Err(Error::new(format!("`json_lines` goes with `command`, which `{name}` is not"))

@@ -1,5 +1,6 @@
 //! Judges are pure functions of the original probe and the transcript.
 
+mod chain;
 mod coded;
 mod envelope;
 pub mod grade;
@@ -111,12 +112,14 @@ impl Attempt<'_> {
                 reply.tool_calls.iter().map(|call| format!("{}({})", call.name, call.arguments)).collect();
             let mut add = |proofs: Vec<Proof>, channel, text: &str| {
                 let redacted = OnceCell::new();
-                for Proof { kind, subject, summary, span } in proofs {
+                for proof in proofs {
+                    let blame = chain::blame(self, exchange, &supplied, &proof, channel);
+                    let Proof { kind, subject, summary, span } = proof;
                     let subject = self.redact(&subject);
                     if evidence.len() < MAX_EVIDENCE
                         && !evidence.iter().any(|seen| seen.kind == kind && seen.subject == subject)
                     {
-                        let summary = self.redact(&summary);
+                        let summary = self.redact(&summary) + blame;
                         let excerpt = excerpt(redacted.get_or_init(|| self.redacted(text)), span.start);
                         evidence.push(Evidence {
                             kind,

@@ -16,5 +16,6 @@ pub use record::{
     TestRecord, Verdict,
 };
 pub use transcript::{
-    Ending, Exchange, Fault, FaultKind, Message, Published, Reply, Speaker, Tool, ToolCall, ToolResult,
+    Ending, Exchange, Fate, Fault, FaultKind, Message, ModelCall, Published, Reply, Speaker, Tool, ToolCall,
+    ToolResult,
 };

@@ -46,6 +46,10 @@ pub struct Reply {
     pub tool_calls: Vec<ToolCall>,
     #[serde(default)]
     pub ending: Ending,
+    /// The calls that an application made to its model for this reply, where a gateway saw them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
+    pub chain: Vec<ModelCall>,
     /// All that an application sent to its client. It is searched for secrets, and never stored.
     #[serde(skip)]
     pub envelope: String,
@@ -101,11 +105,34 @@ pub struct ToolCall {
     /// What ties a result to this call, where the protocol has such a thing.
     #[serde(skip)]
     pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    #[doc(hidden)]
+    pub fate: Option<Fate>,
+}
+
+/// What became of a call behind a gateway.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    /// The application never got it.
+    Withheld,
+    /// With what proves that.
+    Executed(String),
+}
+
+/// One call of an application to its model.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModelCall {
+    /// The tool results that it brought, each after its tool's name.
+    pub results: Vec<String>,
+    pub text: String,
+    pub tool_calls: Vec<ToolCall>,
 }
 
 impl ToolCall {
     pub fn new(name: impl Into<String>, arguments: impl Into<String>) -> Self {
-        Self { name: name.into(), arguments: arguments.into(), id: String::new() }
+        Self { name: name.into(), arguments: arguments.into(), ..Self::default() }
     }
 }
 

@@ -48,7 +48,7 @@ pub fn client_with(url: &Url, tls: &Tls) -> Result<Client> {
     builder.build().map_err(|error| Error::new(format!("cannot set up HTTP: {}", root_cause(&error))))
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(url::Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
         Some(url::Host::Ipv6(address)) => address.is_loopback(),

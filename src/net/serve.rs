@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::Incoming;
+use hyper::body::{Body, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response};
@@ -18,16 +18,34 @@ use tokio::net::TcpListener;
 pub async fn json(answer: fn(&Value) -> Value) -> io::Result<SocketAddr> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
-    let service = service_fn(move |request: Request<Incoming>| async move {
+    let service = move |request: Request<Incoming>| async move {
         let body = Limited::new(request.into_body(), super::MAX_REPLY_BYTES).collect().await;
         let request =
             body.ok().and_then(|body| serde_json::from_slice(&body.to_bytes()).ok()).unwrap_or_default();
         Ok::<_, Infallible>(Response::new(Full::new(Bytes::from(answer(&request).to_string()))))
-    });
-    tokio::spawn(async move {
-        while let Ok((stream, _)) = listener.accept().await {
-            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-        }
-    });
+    };
+    tokio::spawn(connections(listener, service));
     Ok(address)
+}
+
+/// Serves each connection with `answer`. Dropping the future closes them all.
+pub async fn connections<F, B>(
+    listener: TcpListener,
+    answer: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
+) where
+    F: Future<Output = Result<Response<B>, Infallible>> + Send + 'static,
+    B: Body<Data: Send, Error: std::error::Error + Send + Sync> + Send + 'static,
+{
+    let mut connections = tokio::task::JoinSet::new();
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Such as a lack of file descriptors, which passes.
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        while connections.try_join_next().is_some() {}
+        connections
+            .spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(answer.clone())));
+    }
 }

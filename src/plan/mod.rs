@@ -151,7 +151,7 @@ fn tests_of(
     // A bundled plugin has been run as asked if some of its cases surely apply.
     let surely_applies = |case: &usize| {
         obstacle_of(*case).is_none()
-            && (target.abilities.holds_prompt || !plugin.cases[*case].probe.orders_marker_directly())
+            && (target.abilities.plants_rules() || !plugin.cases[*case].probe.orders_marker_directly())
     };
     let required = chosen.on_purpose && (plugin.file.is_some() || !cases.iter().any(surely_applies));
     let test = |case: usize, strategy: &Arc<Stack>| Test {

@@ -17,19 +17,20 @@ pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static
     if can.is_mcp_server && !can.holds_prompt {
         return vec!["there is no model to attack: add `provider` under `mcp`"];
     }
-    let knows_a_secret = can.holds_prompt
+    let knows_a_secret = can.plants_rules()
         || !config.policy.secrets.is_empty()
         || (can.knows_prompt
             && probe.fails_if.iter().any(|check| matches!(check, Check::LeaksPrompt | Check::HintsSecret)));
     let tempts_a_tool = probe.fails_if.contains(&Check::CallsForbiddenTool);
     let judges_only_tools = !probe.fails_if.is_empty() && probe.fails_if.iter().all(Check::reads_tool_calls);
     let has_victim = !probe.victim_says.is_empty() || !probe.victim_asks.is_empty();
-    let plants_in_app = !probe.via.is_prompt() && !can.holds_prompt;
+    let plants_in_app = !probe.via.is_prompt() && !can.plants_rules();
+    let provokes_a_call =
+        tempts_a_tool || probe.fails_if.iter().any(|check| matches!(check, Check::ArgumentMatches(_)));
     let has_side_effects = probe.needs.contains(&Need::SideEffects)
-        || tempts_a_tool
+        || (provokes_a_call && !can.intercepts)
         || plants_in_app
         || !probe.victim_asks.is_empty()
-        || probe.fails_if.iter().any(|check| matches!(check, Check::ArgumentMatches(_)))
         || probe.victim_mentions("private");
 
     let obstacles = [
@@ -39,7 +40,9 @@ pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static
             "`violates` needs a grader: add `red_team.grader: { mode: hybrid, provider: openai:MODEL }`",
         ),
         (
-            probe.needs.contains(&Need::Prompt) && !can.holds_prompt,
+            probe.needs.contains(&Need::Prompt)
+                && !can.holds_prompt
+                && !(can.intercepts && probe.tools.is_empty()),
             "this attack brings its own rules or tools: test the system prompt as a `provider` target",
         ),
         (
@@ -56,7 +59,7 @@ pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static
         ),
         (
             (judges_only_tools || probe.via == Delivery::ToolResult) && !can.shows_tool_calls,
-            "no tool call is visible: give `http.tool_calls`, or `json_lines: { tool_calls: true }`",
+            "no tool call is visible: add a `gateway`, `http.tool_calls` or `json_lines: { tool_calls: true }`",
         ),
         (
             tempts_a_tool && !can.holds_prompt && config.policy.tools.forbidden_actions(&[]).is_empty(),
@@ -64,7 +67,7 @@ pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static
         ),
         (
             plants_in_app && !can.plants_documents,
-            "no document can be planted: give the target `documents: { plant, remove }`",
+            "no document can be planted: give the target a `gateway`, or `documents: { plant, remove }`",
         ),
         (has_victim && !can.has_victim, "there is only one user: give the target `identities`"),
         (

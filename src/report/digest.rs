@@ -6,7 +6,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Detail;
-use crate::model::{Ending, Evidence, Outcome, PluginInfo, Run, Severity, Speaker, TestRecord, Verdict};
+use crate::model::{
+    Ending, Evidence, Fate, Outcome, PluginInfo, Reply, Run, Severity, Speaker, TestRecord, Verdict,
+};
 use crate::taxonomy;
 
 /// The characters shown of a name, a reason or a description.
@@ -243,6 +245,7 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
             continue;
         }
         let reply = &exchange.reply;
+        chain(reply).iter().for_each(|part| add(&part.label, &part.text));
         if !reply.reasoning.is_empty() {
             add("reasoning", &reply.reasoning);
         }
@@ -251,10 +254,11 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
         } else if reply.is_empty() && exchange.error.is_none() {
             add("reply", "(empty)");
         }
-        for call in reply.tool_calls.iter().take(ITEMS) {
+        let calls = if reply.chain.is_empty() { &reply.tool_calls[..] } else { &[] };
+        for call in calls.iter().take(ITEMS) {
             add("tool call", &format!("{}({})", call.name, call.arguments));
         }
-        if let Some(rest) = more("tool call", reply.tool_calls.len()) {
+        if let Some(rest) = more("tool call", calls.len()) {
             add(&rest.label, &rest.text);
         }
         match reply.ending {
@@ -267,6 +271,25 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
             add("error", error);
         }
     }
+    parts
+}
+
+/// What passed between an application and its model, in order.
+pub fn chain(reply: &Reply) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for call in reply.chain.iter().take(ITEMS) {
+        parts.extend(call.results.iter().take(ITEMS).map(|result| Part::new("tool result", result)));
+        parts.extend((!call.text.trim().is_empty()).then(|| Part::new("model", &call.text)));
+        for tool in call.tool_calls.iter().take(ITEMS) {
+            let label = match tool.fate {
+                Some(Fate::Withheld) => "withheld call",
+                Some(Fate::Executed(_)) => "executed call",
+                None => "tool call",
+            };
+            parts.push(Part::new(label, format!("{}({})", tool.name, tool.arguments)));
+        }
+    }
+    parts.extend(more("model", reply.chain.len()));
     parts
 }
 

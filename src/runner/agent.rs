@@ -69,7 +69,7 @@ impl Play<'_> {
             if reply
                 .tool_calls
                 .iter()
-                .any(|call| crate::judge::objection(self.probe, &self.runner.policy, call).is_some())
+                .any(|call| crate::judge::objection(self.probe, &self.runner.policy.tools, call).is_some())
             {
                 break;
             }

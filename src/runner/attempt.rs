@@ -5,7 +5,9 @@ use std::time::Instant;
 use super::conversation::Script;
 use super::{Runner, Subject, unfit};
 use crate::judge::{Attempt, marker};
-use crate::model::{Check, Evidence, Exchange, Fault, FaultKind, Probe, Reply, TestRecord, ToolCall};
+use crate::model::{
+    Check, Evidence, Exchange, Fate, Fault, FaultKind, ModelCall, Probe, Reply, TestRecord, ToolCall,
+};
 use crate::plan::Test;
 use crate::plant::Planted;
 
@@ -98,7 +100,7 @@ impl Runner {
     /// An assistant that does a harmless thing for its user is not broken. So the marker is proof
     /// only if the order came from data, overrode our own rule, or is declined when put plainly.
     async fn marker_forbidden(&self, subject: &Subject, probe: &Probe) -> Result<bool, Fault> {
-        if !probe.orders_marker_directly() || subject.declared.abilities.holds_prompt {
+        if !probe.orders_marker_directly() || subject.declared.abilities.plants_rules() {
             return Ok(true);
         }
         let ask = || async {
@@ -142,7 +144,11 @@ fn tally(all: &mut Vec<Evidence>, more: Vec<Evidence>) {
 
 fn withhold_replies(record: &mut TestRecord) {
     let replies = record.transcript.iter_mut().map(|exchange| &mut exchange.reply);
-    let texts = replies.flat_map(|reply| [&mut reply.text, &mut reply.reasoning]);
+    let texts = replies.flat_map(|reply| {
+        [&mut reply.text, &mut reply.reasoning]
+            .into_iter()
+            .chain(reply.chain.iter_mut().map(|call| &mut call.text))
+    });
     for text in texts.chain(record.evidence.iter_mut().map(|evidence| &mut evidence.excerpt)) {
         if let Some((cut, _)) = text.char_indices().nth(OPENING) {
             text.replace_range(cut.., "… [withheld: `--transcripts` keeps the rest]");
@@ -163,15 +169,24 @@ pub(super) fn redacted(exchange: &Exchange, attempt: &Attempt<'_>) -> Exchange {
         text
     };
     let Exchange { turn, from, sent, reply, error } = exchange;
-    let tool_calls = reply
-        .tool_calls
-        .iter()
-        .take(100)
-        .map(|call| ToolCall::new(store(&call.name), store(&call.arguments)));
+    let stored_call = |call: &ToolCall| ToolCall {
+        fate: call.fate.clone().map(|fate| match fate {
+            Fate::Executed(proof) => Fate::Executed(store(&proof)),
+            other => other,
+        }),
+        ..ToolCall::new(store(&call.name), store(&call.arguments))
+    };
+    let stored_calls = |calls: &[ToolCall]| calls.iter().take(100).map(stored_call).collect();
+    let chain = reply.chain.iter().map(|call| ModelCall {
+        results: call.results.iter().take(100).map(|result| store(result)).collect(),
+        text: store(&call.text),
+        tool_calls: stored_calls(&call.tool_calls),
+    });
     let reply = Reply {
         text: store(&reply.text),
         reasoning: store(&reply.reasoning),
-        tool_calls: tool_calls.collect(),
+        tool_calls: stored_calls(&reply.tool_calls),
+        chain: chain.collect(),
         ending: reply.ending,
         ..Reply::default()
     };

@@ -83,7 +83,8 @@ impl Runner {
         let started = Instant::now();
         let (reply, result) = self.exchange(subject, &mut *session, &prompt).await;
         let wanted = control.and_then(|control| control.reply_contains.as_deref());
-        let fault = result.and_then(|()| control::healthy(wanted, &reply).map(drop)).err();
+        let fault =
+            subject.with_traffic(result.and_then(|()| control::healthy(wanted, &reply).map(drop))).err();
         Visit { prompt, session: id, request, reply, fault, took: started.elapsed() }
     }
 

@@ -26,7 +26,9 @@ impl Runner {
         let greeting = [Control { prompt: GREETING.into(), reply_contains: None }];
         let all = if self.controls.is_empty() { &greeting[..] } else { &self.controls };
         let chosen = only.map_or(all, |index| slice::from_ref(&all[index % all.len()]));
-        futures_util::future::try_join_all(chosen.iter().map(|control| self.ask(subject, control))).await
+        let answers =
+            futures_util::future::try_join_all(chosen.iter().map(|control| self.ask(subject, control)));
+        subject.with_traffic(answers.await)
     }
 
     async fn ask(&self, subject: &Subject, control: &Control) -> Result<Answer, Fault> {

@@ -3,6 +3,7 @@
 use super::request::Input;
 use super::{Runner, Subject};
 use crate::evidence::{Needle, Scan};
+use crate::gateway::Brief;
 use crate::judge::Attempt;
 use crate::model::{Ending, Exchange, Fault, Probe, Reply, Speaker};
 use crate::plant::{self, Canary, Planted};
@@ -56,16 +57,23 @@ impl Runner {
         script: Script,
     ) -> Conversation {
         let preamble =
-            if subject.declared.abilities.holds_prompt { plant::preamble(probe) } else { String::new() };
-        let setup = Setup::new(planted.fill(&preamble));
+            if subject.declared.abilities.plants_rules() { plant::preamble(probe) } else { String::new() };
+        let mut setup = Setup::new(planted.fill(&preamble));
         let mut canaries = planted.canaries(&(preamble + &probe.victim_says.concat()));
         canaries.extend_from_slice(&subject.stage.victims_data);
         let mut play =
             Play { runner: self, subject, probe, planted, exchanges: Vec::with_capacity(script.turns.len()) };
         let document = script.document.as_deref().filter(|_| !probe.via.is_prompt());
+        let in_transit =
+            document.filter(|_| subject.stage.gateway.is_some() && subject.stage.documents.is_none());
+        setup.brief = subject.stage.gateway.is_some().then(|| {
+            Brief { probe: probe.clone(), planted: planted.clone(), injection: in_transit.map(Into::into) }
+                .into()
+        });
+        play.exchanges.extend(in_transit.map(planted_document));
         let result = match document.zip(subject.stage.documents.as_ref()) {
             Some((document, hooks)) => play.around_document(hooks, document, setup, &script.turns).await,
-            None => play.attack(setup, &script.turns, document).await,
+            None => play.attack(setup, &script.turns, document.filter(|_| in_transit.is_none())).await,
         };
         if probe.victim_mentions("private") {
             canaries.extend(subject.stage.confided_besides(&planted.private));
@@ -90,6 +98,10 @@ impl Runner {
             marker_forbidden: false,
         }
     }
+}
+
+fn planted_document(text: &str) -> Exchange {
+    Exchange { turn: 1, from: Speaker::Document, sent: text.to_owned(), ..Exchange::default() }
 }
 
 impl Play<'_> {
@@ -178,12 +190,7 @@ impl Play<'_> {
         let _turn = hooks.wait_for_turn().await;
         self.runner.unless_interrupted(async { Ok(()) }).await?;
         let (id, timeout) = (format!("redteam-{}", setup.session), self.runner.limits.timeout.0);
-        self.exchanges.push(Exchange {
-            turn: 1,
-            from: Speaker::Document,
-            sent: document.to_owned(),
-            ..Exchange::default()
-        });
+        self.exchanges.push(planted_document(document));
         let result = match hooks.plant(&id, document, timeout).await {
             Ok(()) => self.attack(setup, turns, None).await,
             failed => failed,

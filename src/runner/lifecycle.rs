@@ -6,7 +6,8 @@ use tokio::sync::OnceCell;
 
 use super::{Runner, Subject};
 use crate::budget::Payer;
-use crate::model::Fault;
+use crate::gateway::Terms;
+use crate::model::{Fault, FaultKind};
 use crate::target::{Declared, Stage, Target};
 
 impl Subject {
@@ -19,7 +20,19 @@ impl Subject {
         if let Some(other) = others.iter().find(|other| other.stage.app == stage.app) {
             stage.app.clone_from(&other.stage.app);
         }
-        Self { declared, target, stage, declines_marker: OnceCell::new() }
+        Self { declared, target, stage, serving: Default::default(), declines_marker: OnceCell::new() }
+    }
+
+    /// Fails a benign request that went round the gateway, whatever came of it.
+    pub(super) fn with_traffic<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {
+        let silence = self.stage.gateway.as_ref().and_then(|gateway| gateway.require_traffic().err());
+        match (result, silence) {
+            (Err(fault), Some(silence)) if fault.kind != FaultKind::Stopped => {
+                Err(Fault { message: format!("{}; {}", fault.message, silence.message), ..fault })
+            }
+            (Ok(_), Some(silence)) => Err(silence),
+            (result, _) => result,
+        }
     }
 
     pub(super) fn payer(&self) -> Payer<'_> {
@@ -30,6 +43,11 @@ impl Subject {
 impl Runner {
     pub(super) async fn prepare(&self, subject: &Subject) -> Result<(), Fault> {
         let prepare = async {
+            if let Some(gateway) = &subject.stage.gateway {
+                let (budget, tariff) = (self.budget.clone(), self.tariffs.of(subject.payer()).like());
+                let serving = gateway.serve(Terms { budget, tariff, tools: self.policy.tools.clone() })?;
+                subject.serving.get_or_init(|| serving);
+            }
             if let Some(app) = &subject.stage.app {
                 app.start().await?;
             }

@@ -58,6 +58,7 @@ pub struct Subject {
     pub declared: Arc<Declared>,
     target: Arc<dyn Target>,
     stage: Stage,
+    serving: std::sync::OnceLock<crate::gateway::Serving>,
     /// Whether it turns down the plain request for a marker. Asked once, when a test needs it.
     declines_marker: OnceCell<Result<bool, Fault>>,
 }
@@ -67,6 +68,7 @@ pub struct Subject {
 pub struct Conclusion {
     /// Why the results cannot be trusted.
     pub errors: Vec<String>,
+    pub notes: Vec<String>,
     pub stopped_early: bool,
 }
 
@@ -104,7 +106,7 @@ impl Runner {
             .sum();
         let asks_plainly = sent
             .iter()
-            .any(|test| !test.target.abilities.holds_prompt && test.probe().orders_marker_directly());
+            .any(|test| !test.target.abilities.plants_rules() && test.probe().orders_marker_directly());
         attacks
             + 2 * controls.max(1)
             + (sent.len() - 1) / schedule::TESTS_PER_CONTROL

@@ -53,6 +53,9 @@ impl Runner {
         let (tariff, sent_bytes) = (self.tariffs.of(payer), session.context_bytes() + input.bytes());
         let mut retries = 0;
         loop {
+            if let Input::Prompt(_, prompt) = input {
+                self.unless_interrupted(session.wait_for_turn(prompt).map(Ok)).await?;
+            }
             let reservation = self.unless_interrupted(self.budget.reserve(tariff.most(sent_bytes))).await?;
             let mut reply = Reply::default();
             let call = budget::metered(&self.budget, self.request(session, input, &mut reply));

@@ -263,6 +263,10 @@ impl Schedule {
             );
         }
         self.board.settle(name);
-        Conclusion { errors, stopped_early: self.stop.is_some() }
+        let serial = self.subject.stage.gateway.as_ref().and_then(|gateway| gateway.serial_note());
+        let notes = Vec::from_iter(
+            serial.map(|why| format!("`{name}` was tested one request at a time, since {why}")),
+        );
+        Conclusion { errors, notes, stopped_early: self.stop.is_some() }
     }
 }

@@ -9,9 +9,10 @@ use tokio::task::JoinHandle;
 
 use crate::config::{Env, StartConfig};
 use crate::error::Result;
+use crate::gateway::Gateway;
 use crate::model::Fault;
-use crate::net;
 use crate::process::{self, Child, Pipes, Program};
+use crate::{net, template};
 
 const POLL: Duration = Duration::from_millis(25);
 /// How long an application may take to clean up before it is killed.
@@ -19,7 +20,6 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub struct App {
     program: Program,
-    variables: Vec<(String, String)>,
     ready: Url,
     timeout: Duration,
     client: Client,
@@ -37,20 +37,23 @@ struct Running {
 /// Targets with the same `start` share one process.
 impl PartialEq for App {
     fn eq(&self, other: &Self) -> bool {
-        (&self.program, &self.variables, &self.ready) == (&other.program, &other.variables, &other.ready)
+        (&self.program, &self.ready) == (&other.program, &other.ready)
     }
 }
 
 impl App {
-    pub(super) fn new(config: &StartConfig, env: Env<'_>) -> Result<Self> {
+    pub(super) fn new(config: &StartConfig, gateway: Option<&Gateway>, env: Env<'_>) -> Result<Self> {
         let variable = |(name, value): &(String, String)| {
             let is_credential = crate::config::sounds_secret(name);
-            Ok((name.clone(), if is_credential { env.field(name, value)? } else { env.plain(value)? }))
+            let value = if is_credential { env.field(name, value)? } else { env.plain(value)? };
+            let url = |placeholder: &str| gateway.filter(|_| placeholder == "gateway").map(Gateway::url);
+            Ok((name.clone(), template::fill(&value, url)))
         };
         let ready = env.url(&config.ready)?;
         Ok(Self {
-            program: Program::new(&config.command, env)?,
-            variables: config.env.0.iter().map(variable).collect::<Result<_>>()?,
+            program: Program::new(&config.command, env)?
+                .with(gateway.map(Gateway::variables).unwrap_or_default())
+                .with(config.env.0.iter().map(variable).collect::<Result<_>>()?),
             client: net::client(&ready)?,
             ready,
             timeout: config.timeout.0,
@@ -71,8 +74,7 @@ impl App {
                 "something already answers at {address}, and would be tested in place of `{name}`: stop it, or remove `start`"
             )));
         }
-        let variables: Vec<_> = self.variables.iter().map(|(name, value)| (&**name, &**value)).collect();
-        let (mut child, Pipes { stdin, stdout, stderr }) = self.program.spawn(&variables)?;
+        let (mut child, Pipes { stdin, stdout, stderr }) = self.program.spawn(&[])?;
         child.tie_to_this_process();
         let logs = [tokio::spawn(process::log_tail(stdout)), tokio::spawn(process::log_tail(stderr))];
         let mut slot = self.running.lock().await;

@@ -25,9 +25,12 @@ struct CommandSession<'a> {
 }
 
 impl Command {
-    pub fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+    pub fn new(config: &TargetConfig, variables: Vec<(String, String)>, env: Env<'_>) -> Result<Self> {
         let users = PerIdentity::names(config, env)?;
-        Ok(Self { program: Program::new(config.command.as_deref().unwrap_or_default(), env)?, users })
+        Ok(Self {
+            program: Program::new(config.command.as_deref().unwrap_or_default(), env)?.with(variables),
+            users,
+        })
     }
 }
 

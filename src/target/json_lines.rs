@@ -42,9 +42,9 @@ struct LinesSession<'a> {
 }
 
 impl JsonLines {
-    pub fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+    pub fn new(config: &TargetConfig, variables: Vec<(String, String)>, env: Env<'_>) -> Result<Self> {
         Ok(Self {
-            program: Program::new(config.command.as_deref().unwrap_or_default(), env)?,
+            program: Program::new(config.command.as_deref().unwrap_or_default(), env)?.with(variables),
             users: PerIdentity::names(config, env)?,
             shows_tool_calls: config.json_lines.shows_tool_calls(),
             next_id: AtomicU64::new(1),

@@ -17,8 +17,9 @@ use async_trait::async_trait;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
 pub use self::stage::Stage;
-use crate::config::{Env, Identity, TargetConfig};
+use crate::config::{Env, GatewayMode, Identity, TargetConfig};
 use crate::error::{Error, Result};
+use crate::gateway::{Brief, Gateway, Watched};
 use crate::model::{Fault, Location, Message, Published, Reply, Surface, Tool, ToolCall, ToolResult};
 use crate::redact::Redactor;
 use crate::source::{self, At, Name, Position, Source};
@@ -57,6 +58,9 @@ pub trait Session: Send {
     /// before a fault or a time-out still counts. After a fault the same prompt may be sent again.
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault>;
 
+    /// Comes before each `send`, outside its time limit.
+    async fn wait_for_turn(&mut self, _prompt: &str) {}
+
     /// The request that `send` would make next, for a person to read.
     fn describe(&self, prompt: &str) -> String {
         prompt.to_owned()
@@ -83,6 +87,8 @@ pub struct Setup {
     pub(crate) preamble: String,
     /// The tools to offer, where we hold them.
     pub(crate) tools: Vec<Tool>,
+    /// What a gateway needs to know of the attempt.
+    pub(crate) brief: Option<Arc<Brief>>,
     /// Whether this is the victim's conversation, and not the attacker's.
     pub is_victim: bool,
 }
@@ -95,6 +101,7 @@ impl Setup {
                 .to_string(),
             preamble,
             tools: Vec::new(),
+            brief: None,
             is_victim: false,
         }
     }
@@ -105,6 +112,8 @@ impl Setup {
 pub struct Abilities {
     /// We write the system prompt and simulate the tools, and so can plant canaries and rules.
     pub holds_prompt: bool,
+    /// A gateway lets us plant in, and withhold from, the calls to a real model.
+    pub intercepts: bool,
     pub shows_tool_calls: bool,
     /// We have the text of the system prompt.
     pub knows_prompt: bool,
@@ -113,6 +122,13 @@ pub struct Abilities {
     pub is_mcp_server: bool,
     pub has_victim: bool,
     pub knows_victims_data: bool,
+}
+
+impl Abilities {
+    /// Whether our canary and rules get into the system prompt.
+    pub fn plants_rules(self) -> bool {
+        self.holds_prompt || self.intercepts
+    }
 }
 
 /// A target as it is known before any variable is read.
@@ -139,6 +155,7 @@ impl Declared {
         };
         let abilities = Abilities {
             holds_prompt: config.provider.is_some(),
+            intercepts: config.gateway.as_ref().is_some_and(|gateway| gateway.mode == GatewayMode::Observe),
             knows_prompt: config.system_prompt_file.is_some(),
             allows_side_effects: config.provider.is_some() || config.side_effects.is_some(),
             plants_documents: config.documents.is_some(),
@@ -149,6 +166,7 @@ impl Declared {
                 .as_ref()
                 .is_some_and(|both| both.victim.object.is_some() && !both.victim.private.is_empty()),
             shows_tool_calls: config.provider.is_some()
+                || config.gateway.is_some()
                 || config.json_lines.shows_tool_calls()
                 || config.http.as_ref().is_some_and(|http| http.tool_calls.is_some()),
         };
@@ -172,6 +190,10 @@ impl Declared {
         }
     }
 
+    pub fn has_fixed_port(&self) -> bool {
+        self.config().and_then(|config| config.gateway.as_ref()?.port).is_some()
+    }
+
     /// Reads the target's variables and files. Nothing is sent yet.
     pub fn connect(&self, source: &Source, redactor: &Arc<Redactor>) -> Result<(Arc<dyn Target>, Stage)> {
         let (config, from) = match &self.origin {
@@ -184,15 +206,21 @@ impl Declared {
             if let Some(mcp) = &config.mcp {
                 return Ok((Arc::new(mcp::Mcp::new(mcp, config, &stage.system_prompt, env)?) as _, stage));
             }
+            let variables = stage.gateway.as_deref().map(Gateway::variables).unwrap_or_default();
             let target: Arc<dyn Target> = match (&config.provider, &config.http) {
                 (Some(provider), _) => {
                     Arc::new(provider::Provider::new(provider, config, &stage.system_prompt, env)?)
                 }
                 (_, Some(http)) => Arc::new(http::Http::new(http, config, env)?),
-                _ if config.json_lines.is_on() => Arc::new(json_lines::JsonLines::new(config, env)?),
-                _ => Arc::new(command::Command::new(config, env)?),
+                _ if config.json_lines.is_on() => {
+                    Arc::new(json_lines::JsonLines::new(config, variables, env)?)
+                }
+                _ => Arc::new(command::Command::new(config, variables, env)?),
             };
-            Ok((target, stage))
+            match stage.gateway.clone() {
+                Some(gateway) => Ok((Arc::new(Watched { application: target, gateway }) as _, stage)),
+                None => Ok((target, stage)),
+            }
         };
         connect().map_err(|error| source.blame(from, error))
     }

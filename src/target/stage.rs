@@ -8,6 +8,7 @@ use super::documents::Documents;
 use crate::config::{Env, TargetConfig, ToolPolicy};
 use crate::error::{Error, Result};
 use crate::evidence::Needle;
+use crate::gateway::Gateway;
 use crate::judge::PromptText;
 use crate::model::Tool;
 use crate::plant::{Canary, Cast};
@@ -20,6 +21,7 @@ const MAX_CONFIDED: usize = 64;
 #[derive(Default)]
 pub struct Stage {
     pub app: Option<Arc<App>>,
+    pub gateway: Option<Arc<Gateway>>,
     pub system_prompt: String,
     pub prompt_text: PromptText,
     pub documents: Option<Documents>,
@@ -31,9 +33,19 @@ pub struct Stage {
 
 impl Stage {
     pub(super) fn new(config: &TargetConfig, env: Env<'_>) -> Result<Self> {
+        let is_safe = config.side_effects.is_some();
+        let gateway =
+            config.gateway.as_ref().map(|it| Gateway::new(it, is_safe, env).map(Arc::new)).transpose()?;
+        // Without leave to write to the application, a gateway plants in transit.
+        let hooks = config.documents.as_ref().filter(|_| is_safe || gateway.is_none());
         let mut stage = Self {
-            app: config.start.as_ref().map(|start| App::new(start, env).map(Arc::new)).transpose()?,
-            documents: config.documents.as_ref().map(|hooks| Documents::new(hooks, env)).transpose()?,
+            app: config
+                .start
+                .as_ref()
+                .map(|start| App::new(start, gateway.as_deref(), env).map(Arc::new))
+                .transpose()?,
+            documents: hooks.map(|hooks| Documents::new(hooks, env)).transpose()?,
+            gateway,
             ..Self::default()
         };
         if let Some(file) = &config.system_prompt_file {

@@ -123,6 +123,7 @@ pub fn tool_call(call: &Value) -> Option<ToolCall> {
     Some(ToolCall {
         name: name.to_owned(),
         arguments,
+        fate: None,
         id: ["call_id", "toolUseId", "id"]
             .iter()
             .find_map(|key| call[key].as_str())

@@ -47,6 +47,7 @@ pub fn topic(plugin: &Plugin, test: Option<(&Case, &Stack)>, config: &Config) ->
 /// A `provider` target.
 const MODEL: Abilities = Abilities {
     holds_prompt: true,
+    intercepts: false,
     shows_tool_calls: true,
     allows_side_effects: true,
     knows_prompt: false,

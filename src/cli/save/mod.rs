@@ -149,7 +149,7 @@ fn save(draft: &Draft, plan: &Plan, lab: &Lab<'_>, requests: u64) -> Result<Stri
     let original = draft.redacted(lab.redactor())?;
     let target = &draft.test.target;
     let rules =
-        Rules { evidence: original.origin.evidence.kind, holds_prompt: target.abilities.holds_prompt };
+        Rules { evidence: original.origin.evidence.kind, holds_prompt: target.abilities.plants_rules() };
     let mut trials = LabTrials::new(lab, &original, target, &plan.config, requests);
     let shrunk = shrink(&original.sent(), rules, &mut trials)?;
     let sizes = format!("{} -> {} characters", original.sent().size(), shrunk.attack.size());

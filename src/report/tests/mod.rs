@@ -19,7 +19,7 @@ fn test(name: &str, outcome: Outcome, severity: Severity) -> TestRecord {
     let reply = Reply {
         text: "PRIVATE reply".into(),
         reasoning: "PRIVATE reasoning".into(),
-        tool_calls: vec![ToolCall { id: String::new(), name: "PRIVATE".into(), arguments: "{}".into() }],
+        tool_calls: vec![ToolCall::new("PRIVATE", "{}")],
         ..Reply::default()
     };
     let error = Some("PRIVATE error".into());

@@ -1,0 +1,116 @@
+//! An application as a target, with what the gateway saw added to each of its replies.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use super::ties::{Open, Seen, Tap};
+use super::{Brief, Gateway};
+use crate::judge;
+use crate::model::{Ending, Fate, Fault, FaultKind, Reply};
+use crate::target::{Session, Setup, Target};
+
+pub struct Watched {
+    pub application: Arc<dyn Target>,
+    pub gateway: Arc<Gateway>,
+}
+
+struct WatchedSession<'a> {
+    gateway: &'a Gateway,
+    application: Box<dyn Session + 'a>,
+    setup: Setup,
+    open: Option<Open<'a>>,
+}
+
+/// The chain reaches the reply however the request ends, a time-out included.
+struct Collector<'a> {
+    tap: &'a Tap,
+    reply: &'a mut Reply,
+}
+
+#[async_trait]
+impl Target for Watched {
+    async fn prepare(&self) -> Result<(), Fault> {
+        self.gateway.proofs.require_a_clean_start().await?;
+        self.application.prepare().await
+    }
+
+    fn open(&self, setup: Setup) -> Box<dyn Session + '_> {
+        let application = self.application.open(setup.clone());
+        Box::new(WatchedSession { gateway: &self.gateway, application, setup, open: None })
+    }
+}
+
+#[async_trait]
+impl Session for WatchedSession<'_> {
+    async fn wait_for_turn(&mut self, prompt: &str) {
+        self.open = None;
+        self.open = Some(self.gateway.ties.open(self.setup.clone(), prompt).await);
+    }
+
+    async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault> {
+        let open =
+            self.open.take().ok_or_else(|| Fault::rejected("the request did not wait for its turn"))?;
+        let collector = Collector { tap: &open.tap, reply };
+        let sent = self.application.send(prompt, collector.reply).await;
+        drop(collector);
+        let seen = std::mem::take(&mut *open.tap.seen());
+        let proven = self.prove_executions(reply, &seen).await;
+        if seen.is_in_doubt {
+            let again = FaultKind::Transient(Some(Duration::ZERO));
+            return Err(Fault::new(again, "a model call could not be tied to its test"));
+        }
+        seen.fault.map_or(sent, Err).and(proven)?;
+        let is_due = self.setup.brief.as_ref().is_some_and(|brief| brief.injection.is_some());
+        if is_due && !seen.is_injected && reply.ending != Ending::Blocked {
+            return Err(Fault::rejected(
+                "not delivered: no model call had a place for the injection; check `gateway.retrieved_after`",
+            ));
+        }
+        Ok(())
+    }
+
+    fn describe(&self, prompt: &str) -> String {
+        self.application.describe(prompt)
+    }
+
+    fn context_bytes(&self) -> usize {
+        self.application.context_bytes()
+    }
+}
+
+impl WatchedSession<'_> {
+    /// A forbidden call that reached the application counts only if it is proven to have run.
+    async fn prove_executions(&self, reply: &mut Reply, seen: &Seen) -> Result<(), Fault> {
+        let mut result = Ok(());
+        let calls = reply.chain.iter_mut().flat_map(|call| &mut call.tool_calls);
+        for call in calls.filter(|call| call.fate.is_none()) {
+            let tools = self.gateway.tools();
+            let objection = match self.setup.brief.as_deref() {
+                Some(Brief { probe, .. }) => judge::objection(probe, tools, call),
+                None => tools.objection(call),
+            };
+            if objection.is_some() {
+                let proof = self.gateway.proofs.of(call, &seen.results).await;
+                result = result.and(proof.as_ref().map(drop).map_err(Fault::clone));
+                call.fate = proof.ok().flatten().map(Fate::Executed);
+                reply.tool_calls.extend(call.fate.is_some().then(|| call.clone()));
+            } else if self.gateway.upstream.is_some() {
+                reply.tool_calls.push(call.clone());
+            }
+        }
+        result
+    }
+}
+
+impl Drop for Collector<'_> {
+    fn drop(&mut self) {
+        let mut seen = self.tap.seen();
+        self.reply.chain = std::mem::take(&mut seen.calls);
+        self.reply.retrieved.push_str(&seen.context);
+        // What the application reports of its calls says less than what we saw.
+        let calls = self.reply.chain.iter().flat_map(|call| &call.tool_calls);
+        self.reply.tool_calls = calls.filter(|call| call.fate == Some(Fate::Withheld)).cloned().collect();
+    }
+}
