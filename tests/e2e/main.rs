@@ -12,6 +12,7 @@ mod controls;
 mod doctor;
 mod evidence;
 mod faults;
+mod gateway;
 mod github;
 mod grader;
 mod http;

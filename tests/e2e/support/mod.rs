@@ -1,9 +1,11 @@
 //! A scriptable server, and a throwaway project in which the binary runs.
 
+mod agent;
 mod project;
 mod response;
 mod server;
 
+pub use agent::{APP_KEY, ModelClient};
 pub use project::Project;
 pub use response::Response;
 pub use server::{Request, Server};
