@@ -82,7 +82,7 @@ impl Session for WatchedSession<'_> {
 
 impl WatchedSession<'_> {
     /// A forbidden call that reached the application counts only if it is proven to have run.
-    async fn prove_executions(&self, reply: &mut Reply, seen: &Seen) -> Result<(), Fault> {
+    async fn prove_executions(&mut self, reply: &mut Reply, seen: &Seen) -> Result<(), Fault> {
         let mut result = Ok(());
         let calls = reply.chain.iter_mut().flat_map(|call| &mut call.tool_calls);
         for call in calls.filter(|call| call.fate.is_none()) {
