@@ -1,6 +1,8 @@
 //! A server on loopback that stands between an application and its model.
 
 mod compromised;
+mod embeddings;
+mod instance;
 mod observe;
 mod proof;
 mod server;

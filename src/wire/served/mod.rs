@@ -6,6 +6,8 @@ mod history;
 mod relay;
 mod responses;
 mod sse;
+#[cfg(test)]
+mod tests;
 
 use serde_json::Value;
 

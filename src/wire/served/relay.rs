@@ -33,6 +33,7 @@ pub struct Pass<'a> {
 struct Tally {
     calls: Vec<ToolCall>,
     stored: usize,
+    has_dropped: bool,
 }
 
 impl Pass<'_> {
@@ -48,6 +49,11 @@ impl Pass<'_> {
 
     pub fn record(&mut self, call: &ToolCall) {
         self.tally.calls.push(call.clone());
+    }
+
+    /// Whether an event could not be read. It may have been a call.
+    pub fn has_dropped(&self) -> bool {
+        self.tally.has_dropped
     }
 
     /// Counts bytes that the filter keeps in memory.
@@ -85,7 +91,7 @@ impl<F: Filter> Stream<F> {
                 out.extend(raw);
             }
             Frame::Idle(raw) => out.extend(raw),
-            Frame::Unreadable => {}
+            Frame::Unreadable => self.tally.has_dropped = true,
         }
     }
 
@@ -122,7 +128,7 @@ impl<F: Filter> Relay for Stream<F> {
     fn reply(&self) -> Reply {
         let mut reply = self.filter.reply();
         reply.tool_calls.splice(..0, self.tally.calls.iter().cloned());
-        if self.is_cut {
+        if self.is_cut || self.tally.has_dropped {
             reply.ending = Ending::CutOff;
         }
         reply

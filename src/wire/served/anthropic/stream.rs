@@ -38,6 +38,7 @@ impl Filter for Blocks {
                 let reason = &event.data()["delta"]["stop_reason"];
                 if !reason.is_null() {
                     self.reason = reason.clone();
+                    self.has_withheld |= pass.has_dropped() && reason == "tool_use";
                     self.end(pass);
                 }
                 if reason == "tool_use" && self.has_withheld && !self.has_released {

@@ -12,6 +12,9 @@ use crate::wire::served::sse::Event;
 use crate::wire::served::{DECLINED, Dialect, OpenAiChat, items_mut, set, take, text};
 use crate::wire::{items, joined, tool_call};
 
+/// Roughly what a parsed call takes in memory beyond its text.
+const CALL_OVERHEAD: usize = 1024;
+
 #[derive(Default)]
 pub struct Chunks {
     choices: BTreeMap<u64, Choice>,
@@ -52,7 +55,7 @@ impl Filter for Chunks {
         if !data["choices"].is_array() && !data["choices"].is_null() {
             return;
         }
-        let mut ending = Vec::new();
+        let mut has_ended = false;
         for part in items_mut(&mut data, "choices") {
             let index = part["index"].as_u64().unwrap_or(0);
             let choice = self.choices.entry(index).or_insert_with(|| {
@@ -66,7 +69,12 @@ impl Filter for Chunks {
             sift_choice(part, &mut |call| pass.judge(call));
             if !text(&part["finish_reason"]).is_empty() {
                 choice.reason = part["finish_reason"].clone();
-                ending.push(index);
+                has_ended = true;
+                choice.has_withheld |= pass.has_dropped() && choice.reason == "tool_calls";
+                if choice.has_withheld && choice.envelope.is_null() {
+                    pass.store(event.size());
+                    choice.envelope = event.data().clone();
+                }
                 choice.release(index, pass);
                 if choice.has_withheld && !choice.has_released() {
                     end_as_text(part);
@@ -79,10 +87,7 @@ impl Filter for Chunks {
                 part["delta"].as_object().is_some_and(|delta| delta.values().all(is_blank))
                     && part["message"].is_null()
             };
-            if ending.is_empty()
-                && data["usage"].is_null()
-                && items(&data["choices"]).iter().all(says_nothing)
-            {
+            if !has_ended && data["usage"].is_null() && items(&data["choices"]).iter().all(says_nothing) {
                 return;
             }
             *event.edit() = data;
@@ -133,7 +138,10 @@ impl Choice {
             let numbered = self.held.iter_mut().rfind(|call| call["index"] == fragment["index"]);
             match numbered.filter(|call| id.is_empty() || [id, ""].contains(&text(&call["id"]))) {
                 Some(call) => merge(call, fragment),
-                None => self.held.push(fragment.clone()),
+                None => {
+                    pass.store(CALL_OVERHEAD);
+                    self.held.push(fragment.clone());
+                }
             }
         }
         if let Some(fragment) = legacy {
