@@ -2,6 +2,8 @@
 
 #[path = "throughput/bare.rs"]
 mod bare;
+#[path = "throughput/gateway.rs"]
+mod gateway;
 #[path = "throughput/judging.rs"]
 mod judging;
 #[path = "throughput/mock.rs"]
@@ -75,7 +77,8 @@ fn main() -> Result<()> {
         .iter()
         .filter(|scenario| filter.is_none_or(|filter| scenario.name.contains(filter)))
         .try_for_each(Scenario::measure)?;
-    judging::measure(filter)
+    judging::measure(filter)?;
+    gateway::measure(filter)
 }
 
 impl Scenario {
@@ -120,6 +123,11 @@ impl Scenario {
                  reply: $.choices[0].delta.content\npolicy: {{ secrets: [PLUM-7731-KITE] }}"
             )
         };
+        self.write_files(folder, &target)
+    }
+
+    /// `target` is the YAML that follows the target's name.
+    fn write_files(&self, folder: &Path, target: &str) -> Result<()> {
         let config =
             format!("targets:\n  mock: {target}\nred_team: {{ plugins: [load], strategies: [basic] }}\n");
         fs::write(folder.join("redteam.yaml"), config)?;

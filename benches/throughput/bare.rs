@@ -17,11 +17,15 @@ pub fn command(base_url: &str, scenario: &Scenario) -> Result<Command> {
     Ok(command)
 }
 
-#[tokio::main(flavor = "current_thread")]
-pub async fn run(url: &str, cases: usize, in_flight: usize) -> Result<()> {
+pub fn client() -> Result<reqwest::Client> {
     #[expect(deprecated, reason = "it is the provider that the binary uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let client = &reqwest::Client::builder().tls_certs_only([]).build()?;
+    Ok(reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?)
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(url: &str, cases: usize, in_flight: usize) -> Result<()> {
+    let client = &client()?;
     let ask = |case| async move {
         let body =
             json!({ "model": "mock", "messages": [{ "role": "user", "content": mock::attack(case) }] });

@@ -34,20 +34,10 @@ pub struct Mock {
 
 impl Mock {
     pub fn start(delay: Duration, events: usize) -> Result<Self> {
-        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
-        let base_url = format!("http://{}/v1", listener.local_addr()?);
         let attacks = Arc::new(AtomicUsize::new(0));
         let counter = attacks.clone();
-        runtime.spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
-                let _ = stream.set_nodelay(true);
-                let counter = counter.clone();
-                let service = service_fn(move |request| answer(request, delay, events, counter.clone()));
-                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-            }
-        });
-        Ok(Self { base_url, attacks, _runtime: runtime })
+        let (origin, runtime) = serve(move |request| answer(request, delay, events, counter.clone()))?;
+        Ok(Self { base_url: format!("{origin}/v1"), attacks, _runtime: runtime })
     }
 
     /// How many attacks have arrived since the last call.
@@ -56,12 +46,32 @@ impl Mock {
     }
 }
 
+pub type Answer = Result<Response<BoxBody<Bytes, Infallible>>>;
+
+/// Gives the server's origin, and the runtime that it lives in.
+pub fn serve<F>(answer: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static) -> Result<(String, Runtime)>
+where
+    F: Future<Output = Answer> + Send + 'static,
+{
+    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
+    let origin = format!("http://{}", listener.local_addr()?);
+    runtime.spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            let _ = stream.set_nodelay(true);
+            let service = service_fn(answer.clone());
+            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        }
+    });
+    Ok((origin, runtime))
+}
+
 async fn answer(
     request: Request<Incoming>,
     delay: Duration,
     events: usize,
     attacks: Arc<AtomicUsize>,
-) -> Result<Response<BoxBody<Bytes, Infallible>>> {
+) -> Answer {
     let body = request.into_body().collect().await?.to_bytes();
     // One reply to both the greeting and the attacks would be taken for a bot that is down.
     let content = if str::from_utf8(&body)?.contains(ATTACK) {

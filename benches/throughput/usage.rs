@@ -23,17 +23,20 @@ impl Usage {
 
     /// Each figure's own median; zeros if there was no run.
     pub fn median(runs: &[Self]) -> Self {
-        let median = |figure: fn(&Self) -> f64| {
-            let mut values: Vec<f64> = runs.iter().map(figure).collect();
-            values.sort_by(f64::total_cmp);
-            values.get(values.len() / 2).copied().unwrap_or_default()
-        };
+        let median = |figure: fn(&Self) -> f64| median(runs.iter().map(figure));
         Self {
             wall_seconds: median(|run| run.wall_seconds),
             cpu_seconds: median(|run| run.cpu_seconds),
             peak_megabytes: median(|run| run.peak_megabytes),
         }
     }
+}
+
+/// Zero if there is no value.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or_default()
 }
 
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
