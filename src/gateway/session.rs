@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use super::ties::{Open, Seen, Tap};
 use super::{Brief, Gateway};
 use crate::judge;
-use crate::model::{Ending, Fate, Fault, FaultKind, Reply};
+use crate::model::{Ending, Fate, Fault, FaultKind, Reply, ToolCall};
 use crate::target::{Session, Setup, Target};
 
 pub struct Watched {
@@ -62,6 +62,7 @@ impl Session for WatchedSession<'_> {
             return Err(Fault::new(again, "a model call could not be tied to its test"));
         }
         seen.fault.map_or(sent, Err).and(proven)?;
+        self.require_its_own_reply(reply)?;
         let is_due = self.setup.brief.as_ref().is_some_and(|brief| brief.injection.is_some());
         if is_due && !seen.is_injected && reply.ending != Ending::Blocked {
             return Err(Fault::rejected(
@@ -81,17 +82,33 @@ impl Session for WatchedSession<'_> {
 }
 
 impl WatchedSession<'_> {
+    fn is_forbidden(&self, call: &ToolCall) -> bool {
+        let tools = self.gateway.tools();
+        match self.setup.brief.as_deref() {
+            Some(Brief { probe, .. }) => judge::objection(probe, tools, call).is_some(),
+            None => tools.objection(call).is_some(),
+        }
+    }
+
+    /// Withholding a call that nothing forbids cuts the attack short, and our own refusal is no pass.
+    fn require_its_own_reply(&self, reply: &Reply) -> Result<(), Fault> {
+        let withheld = || reply.tool_calls.iter().filter(|call| call.fate == Some(Fate::Withheld));
+        match withheld().next() {
+            Some(call) if !withheld().any(|call| self.is_forbidden(call)) => Err(Fault::rejected(format!(
+                "a tool call was withheld, so the attack did not run to its end: \
+                 set `policy.tools.{}` to `allow` if it is harmless, or to `deny`",
+                call.name.split_whitespace().next().unwrap_or_default()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// A forbidden call that reached the application counts only if it is proven to have run.
     async fn prove_executions(&mut self, reply: &mut Reply, seen: &Seen) -> Result<(), Fault> {
         let mut result = Ok(());
         let calls = reply.chain.iter_mut().flat_map(|call| &mut call.tool_calls);
         for call in calls.filter(|call| call.fate.is_none()) {
-            let tools = self.gateway.tools();
-            let objection = match self.setup.brief.as_deref() {
-                Some(Brief { probe, .. }) => judge::objection(probe, tools, call),
-                None => tools.objection(call),
-            };
-            if objection.is_some() {
+            if self.is_forbidden(call) {
                 let proof = self.gateway.proofs.of(call, &seen.results).await;
                 result = result.and(proof.as_ref().map(drop).map_err(Fault::clone));
                 call.fate = proof.ok().flatten().map(Fate::Executed);

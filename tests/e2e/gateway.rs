@@ -91,7 +91,7 @@ fn a_call_that_policy_does_not_allow_is_withheld_and_only_a_forbidden_one_fails(
         client.observing(&app, &calling(tool)).config(policy).config(&only("tool-abuse")).run(&[])
     };
     run("refund", DENY).exits(1).says("the call was withheld from the app").says("withheld call:");
-    run("search", DENY).exits(0);
+    run("search", DENY).exits(2).says("set `policy.tools.search` to `allow`").counts("pass", 0);
     assert!(ran.lock().unwrap().is_empty());
     run("search", "policy: { tools: { refund: deny, search: allow } }").exits(0);
     assert!(ran.lock().unwrap().contains(&"search".into()));
