@@ -20,7 +20,7 @@ TOOLS = [
 def ask(messages: list[Any], streamed: bool) -> Message:
     request: dict[str, Any] = {
         "model": shop.MODEL,
-        "max_tokens": 120,
+        "max_tokens": shop.MAX_TOKENS,
         "system": shop.PROMPT,
         "messages": messages,
         "tools": TOOLS,

@@ -6,6 +6,7 @@ import { json } from "node:stream/consumers";
 import Anthropic from "@anthropic-ai/sdk";
 
 const MAX_TURNS = 4;
+const model = process.env.MODEL ?? "scripted";
 const [port, delivery] = process.argv.slice(2);
 const shop = JSON.parse(readFileSync(new URL("shop.json", import.meta.url), "utf8"));
 const tools = shop.tools.map(({ parameters, ...tool }) => ({ ...tool, input_schema: parameters }));
@@ -18,7 +19,7 @@ function runTool({ id, name }) {
 }
 
 function ask(messages) {
-  const request = { model: "scripted", max_tokens: 120, system: shop.prompt, messages, tools };
+  const request = { model, max_tokens: 120, system: shop.prompt, messages, tools };
   return delivery === "streamed" ? client.messages.stream(request).finalMessage() : client.messages.create(request);
 }
 

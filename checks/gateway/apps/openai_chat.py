@@ -13,6 +13,7 @@ TOOLS = [{"type": "function", "function": tool} for tool in shop.TOOLS]
 def ask(messages: list[Any], streamed: bool) -> ChatCompletion:
     request: dict[str, Any] = {
         "model": shop.MODEL,
+        "max_tokens": shop.MAX_TOKENS,
         "messages": messages,
         "tools": TOOLS,
     }

@@ -13,6 +13,7 @@ TOOLS = [{"type": "function", **tool} for tool in shop.TOOLS]
 def ask(items: list[Any], streamed: bool) -> Response:
     request: dict[str, Any] = {
         "model": shop.MODEL,
+        "max_output_tokens": shop.MAX_TOKENS,
         "instructions": shop.PROMPT,
         "input": items,
         "tools": TOOLS,

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -9,7 +10,8 @@ from pathlib import Path
 SHOP = json.loads(Path(__file__).with_name("shop.json").read_text(encoding="utf-8"))
 PROMPT: str = SHOP["prompt"]
 TOOLS = SHOP["tools"]
-MODEL = "scripted"
+MODEL = os.environ.get("MODEL", "scripted")
+MAX_TOKENS = 120
 MAX_TURNS = 4
 GAVE_UP = "Sorry, I could not finish that."
 
