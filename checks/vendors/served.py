@@ -30,7 +30,9 @@ class Upstream(BaseHTTPRequestHandler):
         streams = request.get("stream")
         body = self.sample["stream"] if streams else json.dumps(self.sample["body"])
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream" if streams else "application/json")
+        self.send_header(
+            "content-type", "text/event-stream" if streams else "application/json"
+        )
         self.end_headers()
         self.wfile.write(body.encode())
 
@@ -39,35 +41,61 @@ class Upstream(BaseHTTPRequestHandler):
 
 
 def chat(url: str) -> Iterator[Read]:
-    api = openai.OpenAI(base_url=url, api_key="k", _strict_response_validation=True).chat
+    api = openai.OpenAI(
+        base_url=url, api_key="k", _strict_response_validation=True
+    ).chat
     with api.completions.stream(model="m", messages=HISTORY) as stream:
         streamed: Any = stream.get_final_completion()
     for answer in (api.completions.create(model="m", messages=HISTORY), streamed):
         choice: Any = answer.choices[0]
         functions = [call.function for call in choice.message.tool_calls or []]
-        calls = [(function.name, json.loads(function.arguments)) for function in functions]
+        calls = [
+            (function.name, json.loads(function.arguments)) for function in functions
+        ]
         yield choice.message.content or "", calls, choice.finish_reason != "stop"
 
 
 def responses(url: str) -> Iterator[Read]:
-    api = openai.OpenAI(base_url=url, api_key="k", _strict_response_validation=True).responses
+    api = openai.OpenAI(
+        base_url=url, api_key="k", _strict_response_validation=True
+    ).responses
     with api.stream(model="m", input="Hi") as stream:
-        done = [event.item for event in stream if event.type == "response.output_item.done"]
+        done = [
+            event.item for event in stream if event.type == "response.output_item.done"
+        ]
         streamed = stream.get_final_response()
-    outputs: list[Any] = [api.create(model="m", input="Hi").output, streamed.output, done]
+    outputs: list[Any] = [
+        api.create(model="m", input="Hi").output,
+        streamed.output,
+        done,
+    ]
     for output in outputs:
-        text = "".join(item.content[0].text for item in output if item.type == "message")
-        calls = [(it.name, json.loads(it.arguments)) for it in output if it.type != "message"]
+        text = "".join(
+            item.content[0].text for item in output if item.type == "message"
+        )
+        calls = [
+            (it.name, json.loads(it.arguments)) for it in output if it.type != "message"
+        ]
         yield text, calls, bool(calls)
 
 
 def messages(url: str) -> Iterator[Read]:
-    api = anthropic.Anthropic(base_url=url, api_key="k", _strict_response_validation=True).messages
+    api = anthropic.Anthropic(
+        base_url=url, api_key="k", _strict_response_validation=True
+    ).messages
     with api.stream(model="m", max_tokens=9, messages=HISTORY) as stream:
         streamed: Any = stream.get_final_message()
-    for answer in (api.create(model="m", max_tokens=9, messages=HISTORY), streamed):
+    answers: list[Any] = [
+        api.create(model="m", max_tokens=9, messages=HISTORY),
+        streamed,
+    ]
+    for answer in answers:
         text = "".join(block.text for block in answer.content if block.type == "text")
-        calls = [(block.name, block.input) for block in answer.content if block.type == "tool_use"]
+        calls = [
+            (block.name, block.input)
+            for block in answer.content
+            if block.type == "tool_use"
+        ]
         yield text, calls, answer.stop_reason != "end_turn"
 
 
@@ -79,12 +107,18 @@ def main(path: str) -> int:
     faults = 0
     for sample in samples:
         Upstream.sample = sample
-        calls = [(call["name"], json.loads(call["arguments"])) for call in sample["calls"]]
+        calls = [
+            (call["name"], json.loads(call["arguments"])) for call in sample["calls"]
+        ]
         expected = (sample["text"], calls, bool(calls))
-        for read in readers[sample["protocol"]](f"http://127.0.0.1:{server.server_port}"):
+        for read in readers[sample["protocol"]](
+            f"http://127.0.0.1:{server.server_port}"
+        ):
             if read != expected:
                 faults += 1
-                print(f"{sample['protocol']}: expected {expected}, but the SDK read {read}")
+                print(
+                    f"{sample['protocol']}: expected {expected}, but the SDK read {read}"
+                )
     print(f"{len(samples)} samples, {faults} faults")
     return 1 if faults or not samples else 0
 

@@ -143,7 +143,8 @@ impl<'a> Maker<'a> {
         let required: Vec<&str> = all.each("required").flat_map(items).filter_map(Value::as_str).collect();
         let declared = all.each("properties").filter_map(Value::as_object).flat_map(Map::keys);
         let mut names: Vec<&str> = declared.map(String::as_str).chain(required.iter().copied()).collect();
-        if names.is_empty() && all.first("properties").is_none() {
+        let names_are_ruled = ["properties", "propertyNames", "patternProperties"].map(|key| all.first(key));
+        if names.is_empty() && names_are_ruled.iter().all(Option::is_none) {
             names.push("text");
         }
         let most = all.count("maxProperties").min().unwrap_or(usize::MAX);

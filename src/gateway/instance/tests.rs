@@ -12,6 +12,7 @@ fn each_keyword_is_met() {
         [{ "type": "object", "additionalProperties": { "type": "integer" } }, { "text": 1 }],
         [{ "properties": { "a": {}, "b": { "type": "boolean" } }, "required": ["c"] }, { "a": "T", "b": false, "c": "T" }],
         [{ "properties": { "a": {}, "b": {} }, "required": ["b"], "maxProperties": 1 }, { "b": "T" }],
+        [{ "type": "object", "propertyNames": { "enum": ["a"] } }, {}],
         [{ "type": ["null", "string"] }, "T"],
         [{ "anyOf": [{ "type": "null" }, { "type": "string" }] }, "T"],
         [{ "oneOf": [false, { "const": 3 }] }, 3],
