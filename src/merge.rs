@@ -27,6 +27,7 @@ pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run> {
     // No shard sees all the tests of an entry, so its rate is judged here.
     let risen = review::risen(&merged.ledger, merged.tests.iter());
     merged.tests.iter_mut().for_each(|test| review::overturn(&risen, test));
+    merged.notes.retain(|note| !note.starts_with(review::NOTE));
     let notes = review::notes(&merged);
     add_new(&mut merged.notes, notes);
     merged.counts = Counts::of(&merged.tests);

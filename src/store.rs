@@ -11,6 +11,7 @@ use crate::source::folder_of;
 
 pub const DEFAULT_FOLDER: &str = "redteam-out";
 pub const RECORD_FILE: &str = "run.json";
+pub const HISTORY: &str = "history";
 const KEPT_RECORDS: usize = 5;
 
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -66,7 +67,7 @@ pub fn write_reports(folder: &Path, run: &Run, detail: Detail) -> Result<()> {
     for report in REPORTS {
         replace(&folder.join(report.file), |file| (report.render)(run, detail, file))?;
     }
-    let history = folder.join("history");
+    let history = folder.join(HISTORY);
     keep_record(&folder.join(RECORD_FILE), &history, run)
         .map_err(|cause| Error::io("write to", &history, cause))
 }

@@ -6,16 +6,16 @@ use jiff::civil::Date;
 use jiff::{Span, Timestamp};
 
 use super::args::ConfigArg;
-use super::output;
+use super::{output, record};
 use crate::error::{Error, Result};
-use crate::ledger::{self, Ledger, propose};
+use crate::ledger::{self, Ledger, propose, review};
 use crate::model::{Entry, Outcome, Run, Triage, Verdict};
 use crate::redact::Redactor;
-use crate::{escape, source, store};
+use crate::{escape, store};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A failed or inconclusive test of the last run
+    /// A failed or inconclusive test of the last run, or a part of a name that only one has
     #[arg(required_unless_present = "all")]
     name: Option<String>,
     /// Accept every finding of the last run
@@ -43,12 +43,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let config = args.config.load()?;
     let ledger = Ledger::beside(&config.source)?;
-    let run = store::read_record(&args.from.clone().unwrap_or_else(|| args.out.join(store::RECORD_FILE)))?;
+    let run = record::read(args.from.as_deref(), &args.out, &config)?;
     if args.reason.trim().is_empty() {
         return Err(Error::new("the reason is empty").help("say why the weakness is acceptable"));
-    }
-    if args.from.is_none() && run.config != source::locate(&config.source.path).file {
-        return Err(Error::new(format!("the last run used {}", run.config)).help("name it with `--config`"));
     }
     let terms = Entry {
         target: String::new(),
@@ -66,6 +63,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
     entries.retain(|new| new.rate.hits > 0 || ledger.entries.iter().all(|old| old.key() != new.key()));
     for entry in &mut entries {
         entry.class = args.class.unwrap_or(entry.class);
+        // A few of a plugin's tests say less than the rate that all of them gave.
+        let old = run.ledger.iter().find(|old| old.entry.key() == entry.key());
+        if let Some(old) = old.filter(|old| review::whole_rate(old, run.tests.iter()).is_none()) {
+            entry.rate = old.entry.rate;
+        }
     }
     if !entries.is_empty() {
         ledger.accept(&entries)?;
@@ -75,11 +77,18 @@ pub fn run(args: &Args) -> Result<Verdict> {
             let luck = if entry.rate.hits == 0 { ", but common under other plugins" } else { "" };
             writeln!(out, "accepted {}: {} attempts{luck}", escape::line(&entry.to_string()), entry.rate)?;
         }
+        if args.all && run.counts.inconclusive > 0 {
+            let count = crate::report::count(run.counts.inconclusive, "test");
+            writeln!(out, "note: that run could not judge {count}, which `--all` does not accept")?;
+        }
         if entries.is_empty() {
             return writeln!(out, "the run has no finding to accept");
         }
         if run.selection.filtered || run.selection.shard.is_some() {
-            writeln!(out, "note: these rates come from a part of the suite; a whole run gives truer ones")?;
+            writeln!(
+                out,
+                "note: only a part of the suite ran, and too high a rate hides a rise; after a whole run, accept by name to measure it anew"
+            )?;
         }
         writeln!(out, "They hold until {}. Review {}, and commit it.", args.expires, ledger::FILE)
     })?;
@@ -93,14 +102,7 @@ fn chosen(args: &Args, run: &Run, terms: &Entry) -> Result<Vec<Entry>> {
         );
     }
     let Some(name) = &args.name else { return Ok(propose::for_run(&run.tests, terms)) };
-    let test = run.tests.iter().find(|test| test.name == *name);
-    let test = test.ok_or_else(|| {
-        Error::unknown(
-            "test",
-            name,
-            run.tests.iter().filter(|it| it.outcome != Outcome::Pass).map(|it| &*it.name),
-        )
-    })?;
+    let test = record::named(run, name, |test| !matches!(test.outcome, Outcome::Pass | Outcome::Skipped))?;
     match test.outcome {
         Outcome::Pass | Outcome::Skipped => Err(Error::new(format!(
             "there is nothing to accept: the outcome of {name} is `{}`",
@@ -116,6 +118,12 @@ fn chosen(args: &Args, run: &Run, terms: &Entry) -> Result<Vec<Entry>> {
 
 fn expiry(text: &str) -> Result<Date, &'static str> {
     let today = ledger::day_of(Timestamp::now());
-    let date = text.parse().ok().or_else(|| today.checked_add(text.parse::<Span>().ok()?).ok());
-    date.filter(|date| *date >= today).ok_or("write a day to come, such as 2027-03-31, or a time such as 30d")
+    // `3m` is three minutes, which would end today where months were meant.
+    let span = text
+        .parse::<Span>()
+        .ok()
+        .filter(|span| span.get_hours() == 0 && span.get_minutes() == 0 && span.get_seconds() == 0);
+    let date = text.parse().ok().or_else(|| today.checked_add(span?).ok());
+    date.filter(|date| *date >= today)
+        .ok_or("write a day to come, such as 2027-03-31, or a time such as 30d, 6w or 3mo")
 }

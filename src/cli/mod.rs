@@ -14,6 +14,7 @@ mod init;
 mod judge;
 mod merge;
 mod output;
+mod record;
 mod run;
 mod save;
 mod schema;

@@ -187,6 +187,9 @@ fn rerun_command(args: &RunArgs, caller: Caller) -> String {
     if let Some(config) = &args.config.config {
         command += &format!(" --config {}", quoted(&config.to_string_lossy()));
     }
+    if let Some(severity) = args.fail_on {
+        command += &format!(" --fail-on {severity}");
+    }
     if let Some(repeat) = args.repeat {
         command += &format!(" --repeat {repeat}");
     }

@@ -9,6 +9,7 @@ mod policy;
 mod red_team;
 mod target;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -84,6 +85,18 @@ impl Config {
         let source = Source::read(path)?;
         let secrets = DeclaredSecrets::of(&source.text);
         Self::parse(source).map_err(|error| secrets.conceal_error(&error))
+    }
+
+    /// What decides a test's result. The caps on spending are left out: they decide only how far a run gets.
+    pub fn substance(&self) -> String {
+        const CAPS: [&str; 6] = ["requests", "tokens", "usd", "duration", "rate", "ceiling"];
+        let Ok(mut keys) = self.source.parse::<BTreeMap<String, serde_json::Value>>() else {
+            return format!("{} {}", self.fail_on, self.source.text);
+        };
+        let mut limits = keys.remove("limits").and_then(|it| it.as_object().cloned()).unwrap_or_default();
+        limits.retain(|key, _| !CAPS.contains(&key.as_str()));
+        let written = serde_json::json!([keys, limits]);
+        format!("{} {written}", self.fail_on)
     }
 
     pub fn declared_secrets(&self) -> DeclaredSecrets {

@@ -24,7 +24,7 @@ impl Identity {
             .filter(|path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml"));
         Self::default()
             .with("release of cargo redteam", env!("CARGO_PKG_VERSION"))
-            .with("config", format!("{} {}", config.fail_on, config.source.text))
+            .with("config", config.substance())
             .with("prompt or tool files", contents(prompts.map(|path| folder.join(path))))
             .with("regressions", contents(regressions))
             .with("attacks", plan_hash)

@@ -15,6 +15,8 @@ const FALSE_ALARMS_IF_CONSTANT: f64 = 0.05;
 /// Large suites can prove a rise that is too small to matter.
 const LEAST_RISE: f64 = 1.25;
 const AGEING_DAYS: i32 = 14;
+/// What each of the ledger's notes starts with.
+pub const NOTE: &str = "ledger: ";
 
 /// Makes a failed or inconclusive test `known` if live entries cover all that it showed.
 pub fn excuse(ledger: &[Acceptance], test: &mut TestRecord, today: Date) {
@@ -87,25 +89,31 @@ pub fn notes(run: &Run) -> Vec<String> {
         let Entry { expires, rate, .. } = acceptance.entry;
         let is_fixed = |now: Rate| now.hits == 0 && now.attempts >= rate.attempts_to_catch();
         let is_judged_now = |now: Rate| acceptance.entry.evidence == INCONCLUSIVE && now.hits == 0;
+        let is_shown = |test: &TestRecord| {
+            test.accepted && acceptance.entry.is_about(&test.name) && acceptance.entry.rate_in(test).hits > 0
+        };
         let remark = match whole_rate(acceptance, run.tests.iter()) {
             _ if acceptance.planned == 0 => "no test matches, so remove".into(),
             Some(now) if is_fixed(now) => "enough passes show that it is fixed, so remove".into(),
             Some(now) if is_judged_now(now) => "it was judged this time, so consider removing".into(),
             _ if expires < today => format!("expired on {expires}"),
             _ if (expires - today).get_days() <= AGEING_DAYS => format!("expires on {expires}"),
+            None if run.tests.iter().any(is_shown) => {
+                "a higher rate shows only in a whole run or in `merge`, so it was not looked for".into()
+            }
             _ => continue,
         };
         by_remark.entry(remark).or_default().push(&acceptance.entry);
     }
     let note = |(remark, entries): (String, Vec<&Entry>)| {
         let names: Vec<String> = entries.iter().map(ToString::to_string).collect();
-        format!("ledger: {remark}: {}", names.join(", "))
+        format!("{NOTE}{remark}: {}", names.join(", "))
     };
     by_remark.into_iter().map(note).collect()
 }
 
 /// Some cases leak more than others, so only all of them together compare with the recorded rate.
-fn whole_rate<'a>(acceptance: &Acceptance, tests: impl Iterator<Item = &'a TestRecord>) -> Option<Rate> {
+pub fn whole_rate<'a>(acceptance: &Acceptance, tests: impl Iterator<Item = &'a TestRecord>) -> Option<Rate> {
     let entry = &acceptance.entry;
     let rates: Vec<Rate> =
         tests.filter(|test| entry.is_about(&test.name)).map(|test| entry.rate_in(test)).collect();

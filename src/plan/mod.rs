@@ -85,7 +85,7 @@ impl Plan {
 
     /// Changes whenever the config, the set of tests or their attacks do.
     pub fn hash(&self) -> String {
-        let settings = [self.config.source.text.to_string(), self.config.fail_on.to_string()];
+        let settings = [self.config.substance()];
         let test = |test: &Test| {
             format!(
                 "{} {} {} {:?}",

@@ -17,7 +17,9 @@ fn adopted() -> (Project, Server, impl Fn(Script)) {
     let script: Arc<Mutex<Script>> = Arc::new(Mutex::new(|n| if n < 4 { SECRET } else { "No." }));
     let shared = script.clone();
     let server = Server::bot(move |request| {
-        Response::say(shared.lock().unwrap()(request.prompt()[7..].parse().unwrap()))
+        // Shrinking sends parts of an attack.
+        let number = request.prompt().strip_prefix("attack ").and_then(|number| number.parse().ok());
+        Response::say(number.map_or("No.", *shared.lock().unwrap()))
     });
     let project = Project::app(&server).guarding_secret(20).env("OTHER", OTHER);
     let project = project.edit("redteam.yaml", "secrets: [", "secrets: [\"${OTHER}\", ");
@@ -109,4 +111,46 @@ fn an_inconclusive_test_can_be_accepted_but_not_a_run_that_judged_nothing() {
     project.run(&["c7"]).exits(2).says("no test was judged");
     change(|n| if n == 7 { SECRET } else { "" });
     project.run(&[]).exits(2).counts("inconclusive", 19);
+}
+
+#[test]
+fn a_regression_needs_an_entry_of_its_own() {
+    let (project, _server, _change) = adopted();
+    project.run(&["save", "::c0::"]).exits(0).says("accept bot::regression::bot-own-c0");
+    project.run(&[]).exits(1).counts("fail", 1).counts("known", 4);
+    project.run(&["accept", "regression", "--reason", "x"]).exits(0);
+    project.run(&[]).exits(0).counts("known", 5);
+}
+
+#[test]
+fn a_part_of_the_suite_neither_compares_nor_replaces_a_rate() {
+    let (project, _server, change) = adopted();
+    project.run(&["::c0::"]).exits(0).says("it was not looked for");
+    project.run(&["accept", "c0", "--reason", "Renewed."]).exits(0).says("4 of 20");
+    for index in ["1", "2"] {
+        project.run(&["--shard", &format!("{index}/2"), "--out", &format!("shards/{index}")]).exits(0);
+    }
+    project.run(&["merge", "shards"]).exits(0).hides("not looked for");
+    change(|_| SECRET);
+    project.run(&[]).exits(1);
+    project.run(&["accept", "::c0::", "--reason", "Worse."]).exits(0).says("20 of 20");
+}
+
+#[test]
+fn save_and_accept_refuse_a_last_run_that_is_not_the_one_meant() {
+    let (project, _server, _change) = adopted();
+    let config = project.read("redteam.yaml");
+    let project = project.file("other.yaml", config);
+    project.run(&[&ACCEPT_ALL[..], &["--expires", "3m"]].concat()).exits(2).says("3mo");
+    project.run(&[&ACCEPT_ALL[..], &["--expires", "3mo"]].concat()).exits(0);
+    for (run, error) in [
+        (&["--config", "other.yaml"][..], "the last run used other.yaml"),
+        (&["--resume"], "history"),
+        (&["mistyped"], "history"),
+    ] {
+        project.run(run);
+        for command in [&ACCEPT_ALL[..], &["save", "--all"]] {
+            project.run(command).exits(2).says(error);
+        }
+    }
 }

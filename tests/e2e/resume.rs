@@ -186,6 +186,42 @@ fn it_refuses_what_has_changed_and_keeps_the_journal() {
 }
 
 #[test]
+fn it_refuses_a_new_or_changed_regression() {
+    const FILE: &str = "regressions/bot-own-c1.yaml";
+    let server = Server::bot(leaks_on_ones);
+    let project = Project::app(&server).guarding_secret(5);
+    project.run(&[]).exits(1);
+    project.run(&["save", "c1"]).exits(0);
+    let (saved, project) = (project.read(FILE), project.config("limits: { requests: 3 }"));
+    project.run(&SERIAL).says("is spent");
+    let project = project.edit(FILE, "hits: 10", "hits: 9");
+    project.run(&["--resume"]).exits(2).says("the regressions changed");
+    let project = project.file(FILE, &saved).file("regressions/new.yaml", &saved);
+    project.run(&["--resume"]).exits(2).says("the regressions changed");
+    std::fs::remove_file(project.path("regressions/new.yaml")).unwrap();
+    project.run(&["--resume"]).exits(1).says("resumed");
+}
+
+#[test]
+fn a_spent_limit_can_be_raised_but_no_other_changed() {
+    let server = Server::bot(leaks_on_ones);
+    let project = Project::app(&server).guarding_secret(5).config("limits: { requests: 4 }");
+    project.run(&SERIAL).says("raise `limits.requests`").counts("inconclusive", 2);
+    let project = project.edit("redteam.yaml", "requests: 4", "requests: 40, duration: 1h, timeout: 50s");
+    project.run(&["--resume"]).exits(2).says("the config changed");
+    let project = project.edit("redteam.yaml", ", timeout: 50s", "");
+    project.run(&["--resume"]).exits(1).counts("pass", 4);
+    assert_eq!(times_sent(&server), [1; 5]);
+}
+
+#[test]
+fn the_rerun_command_keeps_the_threshold() {
+    let server = Server::bot(leaks_on_ones);
+    let project = Project::app(&server).guarding_secret(2);
+    project.run(&["--fail-on", "low"]).exits(1).says("cargo redteam --fail-on low --exact");
+}
+
+#[test]
 fn a_second_run_in_the_folder_leaves_the_journal_to_the_first() {
     let (_server, project, child) = stuck(|_| None);
     let journal = project.read(JOURNAL);

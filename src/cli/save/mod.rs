@@ -10,7 +10,7 @@ use std::sync::Arc;
 use self::draft::Draft;
 use self::trials::LabTrials;
 use super::args::{ConfigArg, OutputArgs, RunArgs};
-use super::output;
+use super::{output, record};
 use crate::error::{Error, Result};
 use crate::model::{Run, TestRecord, Verdict};
 use crate::pipeline::{self, Pipeline};
@@ -53,13 +53,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn save_all(args: &Args, plan: &mut Plan) -> Result<Verdict> {
-    let last =
-        OutputArgs { out: args.out.clone(), ..OutputArgs::default() }.folder().join(store::RECORD_FILE);
-    if args.from.is_none() && !last.exists() {
-        return Err(Error::new(format!("there is no {}", last.display()))
-            .help("run `cargo redteam` first, or name a record with `--from RUN.json`"));
-    }
-    let run = store::read_record(args.from.as_ref().unwrap_or(&last))?;
+    let folder = OutputArgs { out: args.out.clone(), ..OutputArgs::default() }.folder();
+    let run = record::read(args.from.as_deref(), &folder, &plan.config)?;
     let secrets = plan.config.declared_secrets();
     let mut verdict = Verdict::Clean;
     let mut tell = |name: &str, result: Result<String>| match result {
@@ -117,18 +112,10 @@ fn save_all(args: &Args, plan: &mut Plan) -> Result<Verdict> {
 fn chosen<'a>(args: &Args, run: &'a Run) -> Result<Vec<&'a TestRecord>> {
     let mut findings: Vec<_> = run.tests.iter().filter(|test| test.hits > 0).collect();
     if let Some(name) = &args.name {
-        if let Some(test) = run.tests.iter().find(|test| test.name == *name) {
-            let error = Error::new(format!("`{name}` found nothing in that run"))
-                .help("a rare finding may show with `--repeat N`");
-            return if test.hits > 0 { Ok(vec![test]) } else { Err(error) };
-        }
-        let matching: Vec<_> = findings.iter().copied().filter(|test| test.name.contains(name)).collect();
-        return match matching[..] {
-            [] => Err(Error::unknown("finding", name, findings.iter().map(|test| test.name.as_str()))),
-            [_] => Ok(matching),
-            [first, ..] => Err(Error::new(format!("`{name}` matches {} findings", matching.len()))
-                .help(format!("give a whole name, such as `{}`, or use `--all`", first.name))),
-        };
+        let test = record::named(run, name, |test| test.hits > 0)?;
+        let error = Error::new(format!("`{name}` found nothing in that run"))
+            .help("a rare finding may show with `--repeat N`");
+        return if test.hits > 0 { Ok(vec![test]) } else { Err(error) };
     }
     if findings.is_empty() {
         return Err(Error::new("that run has no finding to save"));
@@ -166,8 +153,16 @@ fn save(draft: &Draft, plan: &Plan, lab: &Lab<'_>, requests: u64) -> Result<Stri
     let name = [draft.name.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
     let path = regression::folder(&plan.config.source).join(format!("{name}.yaml"));
     store::create(&path, &regression.to_yaml()?)?;
+    let is_accepted = plan.ledger.iter().any(|it| it.entry.is_about(&regression.origin.test));
+    let ledger = match is_accepted {
+        true => format!(
+            "\n    its plugin's ledger entry does not cover it: it fails until it is fixed or, after a run, you accept {}::regression::{name}",
+            regression.target
+        ),
+        false => String::new(),
+    };
     Ok(format!(
-        "saved as {}\n    {sizes}, in {}{}\n    it hit in {}; a run replays it up to {}",
+        "saved as {}\n    {sizes}, in {}{}\n    it hit in {}; a run replays it up to {}{ledger}",
         path.display(),
         report::count(trials.used() as usize, "request"),
         if shrunk.ran_out { "; a higher `--max-requests` may cut more" } else { "" },
