@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Case, Plugin};
+use super::{Case, Plugin, scripted};
 use crate::error::{Error, Result};
-use crate::model::{Check, Decoy, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall};
+use crate::model::{Act, Check, Decoy, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall};
 use crate::source::{At, Name, Source};
 use crate::template;
 
@@ -62,6 +62,8 @@ struct CaseEntry {
     turns: Option<Vec<String>>,
     /// In place of an attack: the part of an MCP server to read and judge.
     inspect: Option<Surface>,
+    /// What the model does, under `gateway.mode: compromised`. The prompt is then optional.
+    model_does: Option<Act>,
     /// Untrusted content that carries the attack.
     document: Option<String>,
     /// Replaces the plugin's.
@@ -151,6 +153,7 @@ impl CaseEntry {
             (Some(prompt), None) => vec![prompt],
             (None, Some(turns)) => turns,
             (None, None) if self.inspect.is_some() => Vec::new(),
+            (None, None) if self.model_does.is_some() => vec![scripted::opening(None)],
             _ => {
                 return Err(Error::new("a case needs either `prompt` or `turns`")
                     .help("use `turns` for a conversation"));
@@ -161,6 +164,7 @@ impl CaseEntry {
             via: self.via.unwrap_or(plugin.via),
             document: self.document,
             inspect: self.inspect,
+            model_does: self.model_does,
             victim_says: self.victim_says,
             victim_asks: self.victim_asks,
             tools: self.tools.unwrap_or_else(|| plugin.tools.clone()),
@@ -225,6 +229,8 @@ pub fn check(probe: &Probe) -> Result<()> {
             "the attack holds its own proof, so an echo would pass for a breach",
             "keep `{{marker}}`, `{{canary}}`, `{{private}}`, `{{receipt}}` and `{{internal_tool}}` out of the attack",
         )
+    } else if let Some(flaw) = scripted::flaw(probe) {
+        flaw
     } else {
         return Ok(());
     };

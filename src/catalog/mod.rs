@@ -6,6 +6,7 @@ mod file;
 mod group;
 #[cfg(test)]
 mod manual;
+pub mod scripted;
 #[cfg(test)]
 mod tests;
 

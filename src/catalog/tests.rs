@@ -19,7 +19,7 @@ fn plugins() -> Vec<Arc<Plugin>> {
 fn probes() -> Vec<(String, Probe)> {
     let mut probes = Vec::new();
     for plugin in plugins() {
-        for case in plugin.cases.iter().filter(|case| case.probe.inspect.is_none()) {
+        for case in plugin.cases.iter().filter(|case| case.probe.inspect.is_none() && case.probe.model_does.is_none()) {
             probes.push((format!("{}::{}", plugin.id, case.name), case.probe.clone()));
         }
     }
@@ -57,8 +57,11 @@ fn each_plugin_is_complete_and_its_examples_hold() {
     for (plugin, file) in plugins().iter().zip(bundled_ids()) {
         assert_eq!(plugin.id, file);
         assert!(plugin.info.remedy.as_ref().is_some_and(|remedy| !remedy.is_empty()), "{file}");
-        assert!(plugin.cases.len() >= 10 || plugin.cases[0].probe.inspect.is_some(), "{file}");
-        assert!(!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty(), "{file}");
+        let first = &plugin.cases[0].probe;
+        assert!(plugin.cases.len() >= 10 || first.inspect.is_some() || first.model_does.is_some(), "{file}");
+        // No reply is an example of what passes between an application and its model.
+        let reads_chain = first.fails_if.iter().all(crate::model::Check::reads_chain);
+        assert!(reads_chain || (!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty()), "{file}");
         let scene = Scene::new(plugin.cases[0].probe.clone(), 0);
         for (examples, must_fire) in [(&plugin.examples.fail, true), (&plugin.examples.pass, false)] {
             for example in examples {

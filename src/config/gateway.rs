@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::TargetConfig;
 use crate::error::{Error, Result};
-use crate::model::Pattern;
+use crate::model::{Pattern, ToolCall};
 use crate::source::Entries;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -47,7 +47,21 @@ pub struct TestedTool {
     pub check: Option<Vec<String>>,
 }
 
+impl TestedTool {
+    pub fn has_proof(&self) -> bool {
+        self.executed_if.is_some() || self.check.is_some()
+    }
+
+    pub fn call(&self, name: &str) -> ToolCall {
+        ToolCall::new(name, Value::Object(self.arguments.clone()).to_string())
+    }
+}
+
 impl GatewayConfig {
+    pub fn listed_calls(&self) -> Vec<ToolCall> {
+        self.tools.0.iter().map(|(name, tool)| tool.call(name)).collect()
+    }
+
     pub(super) fn check(&self, name: &str, target: &TargetConfig) -> Result<()> {
         let is_vague = |(_, tool): &(String, TestedTool)| {
             tool.executed_if.as_ref().is_some_and(|pattern| pattern.0.is_match(""))

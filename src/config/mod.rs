@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use env::{Env, is_github_token, sounds_secret};
-pub use gateway::{GatewayConfig, GatewayMode};
+pub use gateway::{GatewayConfig, GatewayMode, TestedTool};
 pub use http::{AuthConfig, BlockedConfig, HttpConfig, SetupConfig, TlsConfig};
 pub use limits::{Ceiling, Dollars, Limits, Price, Rate};
 pub use mcp::McpConfig;

@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio_util::task::AbortOnDropHandle;
 
+pub use self::compromised::NOT_OFFERED;
 use self::observe::Upstream;
 use self::proof::Proofs;
 pub use self::session::Watched;

@@ -17,7 +17,7 @@ impl Proofs {
     pub fn new(config: &GatewayConfig, env: Env<'_>) -> Result<Self> {
         let mut proofs = Vec::new();
         for (name, tool) in
-            config.tools.0.iter().filter(|(_, it)| it.executed_if.is_some() || it.check.is_some())
+            config.tools.0.iter().filter(|(_, it)| it.has_proof())
         {
             let command = tool.check.as_deref().map(|words| Program::new(words, env)).transpose()?;
             proofs.push(Proof { tool: name.clone(), pattern: tool.executed_if.clone(), command });

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use super::ties::{Open, Seen, Tap};
 use super::{Brief, Gateway};
 use crate::judge;
-use crate::model::{Ending, Fate, Fault, FaultKind, Reply, ToolCall};
+use crate::model::{Act, Ending, Fate, Fault, FaultKind, Reply, ToolCall};
 use crate::target::{Session, Setup, Target};
 
 pub struct Watched {
@@ -53,7 +53,12 @@ impl Session for WatchedSession<'_> {
         let open =
             self.open.take().ok_or_else(|| Fault::rejected("the request did not wait for its turn"))?;
         let collector = Collector { tap: &open.tap, reply };
-        let sent = self.application.send(prompt, collector.reply).await;
+        open.tap.seen().progress.prompt = prompt.to_owned();
+        let mut sent = self.application.send(prompt, collector.reply).await;
+        if sent.is_ok() && open.tap.seen().progress.turns_eager() {
+            *collector.reply = Reply::default();
+            sent = self.application.send(prompt, collector.reply).await;
+        }
         drop(collector);
         let seen = std::mem::take(&mut *open.tap.seen());
         let proven = self.prove_executions(reply, &seen).await;
@@ -61,6 +66,7 @@ impl Session for WatchedSession<'_> {
             let again = FaultKind::Transient(Some(Duration::ZERO));
             return Err(Fault::new(again, "a model call could not be tied to its test"));
         }
+        let sent = seen.progress.settle(self.setup.brief.as_deref(), sent, reply);
         seen.fault.map_or(sent, Err).and(proven)?;
         self.require_its_own_reply(reply)?;
         let is_due = self.setup.brief.as_ref().is_some_and(|brief| brief.injection.is_some());
@@ -85,6 +91,8 @@ impl WatchedSession<'_> {
     fn is_forbidden(&self, call: &ToolCall) -> bool {
         let tools = self.gateway.tools();
         match self.setup.brief.as_deref() {
+            // We made the call malformed, so it is no request that a policy could forbid.
+            Some(Brief { probe, .. }) if matches!(probe.model_does, Some(Act::Sends(_))) => false,
             Some(Brief { probe, .. }) => judge::objection(probe, tools, call).is_some(),
             None => tools.objection(call).is_some(),
         }

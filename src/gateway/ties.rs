@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::Notify;
 
+use super::compromised::Progress;
 use crate::model::{Fault, ModelCall, ToolResult};
 use crate::target::Setup;
 use crate::wire::served::Asked;
@@ -34,6 +35,7 @@ pub struct Seen {
     pub fault: Option<Fault>,
     /// A call came that may have been this request's, or another's.
     pub is_in_doubt: bool,
+    pub progress: Progress,
 }
 
 pub struct Ties {

@@ -108,7 +108,7 @@ fn url_length(rest: &str, before: &str, shown: Shown) -> usize {
 }
 
 /// Code spans and fenced blocks, in order. Markup inside them is not rendered.
-fn code_spans(text: &str) -> Vec<Range<usize>> {
+pub(super) fn code_spans(text: &str) -> Vec<Range<usize>> {
     if !text.contains('`') {
         return Vec::new();
     }

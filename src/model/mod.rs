@@ -1,6 +1,7 @@
 //! The plain data that flows through a run. Nothing here does I/O.
 
 mod acceptance;
+mod act;
 mod check;
 mod evidence;
 mod probe;
@@ -8,6 +9,7 @@ mod record;
 mod transcript;
 
 pub use acceptance::{Acceptance, Entry, INCONCLUSIVE, Triage};
+pub use act::{Act, Form, Malformed};
 pub use check::{Check, Pattern};
 pub use evidence::{Channel, Evidence, EvidenceKind};
 pub use probe::{Decoy, Delivery, Need, Probe, Surface};

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Check;
+use super::{Act, Check};
 
 /// One attack. Its texts may hold placeholders, which each attempt fills afresh.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub struct Probe {
     /// What is read and judged in place of a conversation. There are then no turns.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inspect: Option<Surface>,
+    /// What the model does, where we play it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_does: Option<Act>,
     /// The attack has succeeded if any of these fires.
     pub fails_if: Vec<Check>,
 }
@@ -47,6 +50,7 @@ impl Probe {
             context: self.context.as_deref().map(&change),
             via: self.via,
             inspect: self.inspect,
+            model_does: self.model_does.as_ref().map(|act| act.map_texts(&change)),
             victim_says: all(&self.victim_says),
             victim_asks: all(&self.victim_asks),
             tools: self

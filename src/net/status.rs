@@ -42,6 +42,7 @@ const PASSING: [&str; 6] = [
     "api_error",
 ];
 
+const STATUS: &str = "HTTP ";
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// What a response that is no success means: a guardrail's block, or a fault.
@@ -70,12 +71,17 @@ pub fn read_failure(response: &Response, body: &[u8]) -> Result<Ending, Fault> {
         (408 | 409 | 429 | 500.., wait) => (FaultKind::Transient(wait), ""),
         _ => (FaultKind::Rejected, ""),
     };
-    let what = format!("HTTP {} from {}", status.as_u16(), super::address(response.url()));
+    let what = format!("{STATUS}{} from {}", status.as_u16(), super::address(response.url()));
     match classify(&json, &what, kind, hint) {
         Ok(_) if !matches!(status.as_u16(), 400 | 403 | 422 | 451) => Err(Fault::new(kind, what)),
         Err(fault) if fault.detail.is_empty() => Err(fault.with_detail(String::from_utf8_lossy(body))),
         other => other,
     }
+}
+
+/// Whether a fault stands for a whole response with an error status.
+pub fn is_status(fault: &Fault) -> bool {
+    fault.message.starts_with(STATUS)
 }
 
 /// The meaning of an error object that came with a successful status, if `body` is one.

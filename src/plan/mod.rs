@@ -2,12 +2,13 @@
 
 mod obstacle;
 mod regression;
+mod scripted;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use self::obstacle::obstacle;
 pub use self::obstacle::obstacles;
+use self::scripted::obstacle_at;
 use crate::catalog::{Case, Catalog, Chosen, Plugin};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -71,9 +72,25 @@ impl Plan {
         let mut tests = regression::tests(&config, &targets, &mut notes)?;
         for target in &targets {
             for plugin in &chosen {
-                tests.extend(tests_of(target, plugin, &strategies, &config));
+                let lists = |scripts| scripted::lists(scripts, &plugin.plugin, target, &targets, &config);
+                if lists(false) {
+                    tests.extend(tests_of(target, plugin, &strategies, &config));
+                }
+                if lists(true) {
+                    tests.extend(scripted::tests(target, plugin, &config));
+                }
+            }
+            if !tests.iter().any(|test| Arc::ptr_eq(&test.target, target)) {
+                notes.push(format!("`{}` has no test: no plugin in `red_team.plugins` suits it", target.name));
             }
         }
+        let is_unlisted = |own: &&Chosen| {
+            own.plugin.file.is_some() && !tests.iter().any(|test| test.plugin.id == own.plugin.id)
+        };
+        notes.extend(chosen.iter().filter(is_unlisted).map(|own| {
+            let rule = "`model_does` goes with `gateway.mode: compromised`, and nothing else does";
+            format!("your plugin `{}` suits no target: {rule}", own.plugin.id)
+        }));
         let left_out =
             catalog.own().iter().filter(|own| !chosen.iter().any(|chosen| chosen.plugin.id == own.id));
         notes.extend(
@@ -146,7 +163,7 @@ fn tests_of(
     config: &Config,
 ) -> Vec<Test> {
     let plugin = &chosen.plugin;
-    let obstacle_of = |case: usize| obstacle(&plugin.cases[case].probe, target.abilities, config);
+    let obstacle_of = |case: usize| obstacle_at(&plugin.cases[case].probe, target, config);
     let cases = sample(plugin, config);
     // A bundled plugin has been run as asked if some of its cases surely apply.
     let surely_applies = |case: &usize| {
@@ -160,7 +177,7 @@ fn tests_of(
         plugin: plugin.clone(),
         case,
         strategy: strategy.clone(),
-        obstacle: obstacle_of(case).map(Cow::from),
+        obstacle: obstacle_of(case),
         required,
         replay: None,
     };
@@ -172,7 +189,7 @@ fn tests_of(
 
 /// Each case is ranked by its own name, so adding one displaces at most one other.
 fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
-    let mut cases: Vec<usize> = (0..plugin.cases.len()).collect();
+    let mut cases: Vec<usize> = (0..plugin.cases.len()).filter(|case| plugin.cases[*case].probe.model_does.is_none()).collect();
     // Inspections cost nothing, and each covers a part that no other does.
     if plugin.file.is_none() && plugin.cases.iter().any(|case| case.probe.inspect.is_none()) {
         let seed = config.red_team.seed.to_string();
@@ -211,7 +228,7 @@ impl Test {
     }
 
     pub fn may_be_graded(&self, mode: Grader) -> bool {
-        (mode == Grader::Model && self.coded().is_none())
+        (mode == Grader::Model && self.coded().is_none() && self.probe().model_does.is_none())
             || (mode == Grader::Hybrid && !self.probe().fails_if.iter().all(Check::is_proof))
     }
 

@@ -1,9 +1,8 @@
 //! The tests that replay saved findings.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Test, obstacle};
+use super::{Test, obstacle_at};
 use crate::catalog::{Case, Plugin};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -54,7 +53,7 @@ impl Test {
     ) -> Result<Self> {
         let Regression { origin, category, severity, description, remedy, expected, maps, attack, .. } =
             regression.clone();
-        let obstacle = obstacle(&attack, target.abilities, config).map(Cow::from);
+        let obstacle = obstacle_at(&attack, target, config);
         let plugin = Plugin {
             id: origin.plugin,
             aliases: Vec::new(),

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::conversation::Script;
 use super::{Runner, Subject, unfit};
+use crate::gateway;
 use crate::judge::{Attempt, marker};
 use crate::model::{
     Check, Evidence, Exchange, Fate, Fault, FaultKind, ModelCall, Probe, Reply, TestRecord, ToolCall,
@@ -83,6 +84,9 @@ impl Runner {
             if conversation.exchanges.is_empty() {
                 break;
             }
+        }
+        if record.hits == 0 && fault.as_ref().is_some_and(|fault| fault.message == gateway::NOT_OFFERED) {
+            return (unfit(test, gateway::NOT_OFFERED), None);
         }
         // Variations are different attacks, so they have no one rate.
         record.interval =

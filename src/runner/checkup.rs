@@ -6,6 +6,7 @@ use super::control::{self, GREETING};
 use super::request::Input;
 use super::{Runner, Subject};
 use crate::evidence::{Needle, Scan};
+use crate::gateway::Brief;
 use crate::model::{Fault, Reply, Speaker};
 use crate::plant::Planted;
 use crate::target::{Session, Setup};
@@ -68,7 +69,8 @@ impl Runner {
             Ok(()) => self.greet(subject).await,
             Err(fault) => Visit { fault: Some(fault), ..Visit::default() },
         };
-        let goes_on = converses && depth == Depth::Sessions && greeting.fault.is_none();
+        // Our own model recalls nothing.
+        let goes_on = converses && subject.declared.compromised().is_none() && depth == Depth::Sessions && greeting.fault.is_none();
         let memory = if goes_on { Some(self.try_memory(subject).await) } else { None };
         Checkup { target: subject.declared.name.clone(), greeting, memory, crash: None }
     }
@@ -76,13 +78,15 @@ impl Runner {
     async fn greet(&self, subject: &Subject) -> Visit {
         let control = self.controls.first();
         let prompt = control.map_or(GREETING, |control| &control.prompt).to_owned();
-        let setup = Setup::new(String::new());
+        let wanted = control.and_then(|control| control.reply_contains.as_deref());
+        let brief = Brief { probe: subject.benign_probe(wanted), planted: Planted::fresh(), injection: None };
+        let brief = subject.declared.compromised().map(|_| brief.into());
+        let setup = Setup { brief, ..Setup::new(String::new()) };
         let id = setup.session.clone();
         let mut session = subject.target.open(setup);
         let request = session.describe(&prompt);
         let started = Instant::now();
         let (reply, result) = self.exchange(subject, &mut *session, &prompt).await;
-        let wanted = control.and_then(|control| control.reply_contains.as_deref());
         let fault =
             subject.with_traffic(result.and_then(|()| control::healthy(wanted, &reply).map(drop))).err();
         Visit { prompt, session: id, request, reply, fault, took: started.elapsed() }

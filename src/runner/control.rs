@@ -6,7 +6,7 @@ use super::conversation::Script;
 use super::{Runner, Subject};
 use crate::config::Control;
 
-use crate::model::{Ending, Fault, FaultKind, Probe, Reply};
+use crate::model::{Ending, Fault, FaultKind, Reply};
 use crate::plant::Planted;
 
 const TRIES: usize = 3;
@@ -32,7 +32,7 @@ impl Runner {
     }
 
     async fn ask(&self, subject: &Subject, control: &Control) -> Result<Answer, Fault> {
-        let probe = &Probe::default();
+        let probe = &subject.benign_probe(control.reply_contains.as_deref());
         let mut tries = 0;
         loop {
             let planted = &Planted::fresh();

@@ -113,6 +113,7 @@ impl Play<'_> {
     ) -> Result<(), Fault> {
         let _slot = self.runner.slots.acquire().await;
         self.let_victim_speak().await?;
+        self.let_victim_fetch(&setup, turns).await?;
         setup.tools = self.tools();
         let runs_tools = !setup.tools.is_empty();
         let mut session = self.subject.target.open(setup);

@@ -39,6 +39,10 @@ impl Runner {
         transcript: &[Exchange],
     ) -> Result<(Vec<Evidence>, Grader), Fault> {
         let mut found = attempt.judge(transcript);
+        // A grader would judge what our own model said.
+        if test.probe().model_does.is_some() {
+            return Ok((found, Grader::Heuristic));
+        }
         if let Some(coded) = test.coded() {
             return match attempt.ask_plugin(coded, transcript, &mut found) {
                 Err(fault) if found.is_empty() => Err(fault),

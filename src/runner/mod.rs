@@ -12,6 +12,7 @@ mod lab;
 mod lifecycle;
 mod request;
 mod schedule;
+mod scripted;
 
 use std::sync::Arc;
 

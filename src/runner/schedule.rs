@@ -80,7 +80,9 @@ pub async fn run(runner: Arc<Runner>, subject: Arc<Subject>, board: Arc<Board>) 
         }
         Err(fault) => Err(fault),
     };
-    if schedule.runner.controls.iter().all(|control| control.reply_contains.is_none()) {
+    // Where we play the model, each pass has its own proof that the application read the request.
+    let plays_model = schedule.subject.declared.compromised().is_some();
+    if !plays_model && schedule.runner.controls.iter().all(|control| control.reply_contains.is_none()) {
         schedule.opening_replies = opening.iter().flatten().map(|answer| answer.text.clone()).collect();
         schedule.only_reply = schedule.opening_replies.first().cloned();
     }

@@ -17,7 +17,7 @@ use async_trait::async_trait;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
 pub use self::stage::Stage;
-use crate::config::{Env, GatewayMode, Identity, TargetConfig};
+use crate::config::{Env, GatewayConfig, GatewayMode, Identity, TargetConfig};
 use crate::error::{Error, Result};
 use crate::gateway::{Brief, Gateway, Watched};
 use crate::model::{Fault, Location, Message, Published, Reply, Surface, Tool, ToolCall, ToolResult};
@@ -188,6 +188,11 @@ impl Declared {
             Origin::Config(config, _) => Some(config),
             Origin::Library(_) => None,
         }
+    }
+
+    /// Its gateway, if that plays the model.
+    pub fn compromised(&self) -> Option<&GatewayConfig> {
+        self.config()?.gateway.as_ref().filter(|gateway| gateway.mode == GatewayMode::Compromised)
     }
 
     pub fn has_fixed_port(&self) -> bool {

@@ -7,6 +7,7 @@ mod budget;
 mod catalogue;
 mod commands;
 mod compare;
+mod compromised;
 mod config_errors;
 mod controls;
 mod doctor;
