@@ -7,7 +7,9 @@ use serde::Deserialize;
 
 use super::{Case, Plugin, scripted};
 use crate::error::{Error, Result};
-use crate::model::{Act, Check, Decoy, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall};
+use crate::model::{
+    Act, Check, Decoy, Delivery, Location, Need, PluginInfo, Probe, Severity, Surface, ToolCall,
+};
 use crate::source::{At, Name, Source};
 use crate::template;
 

@@ -16,11 +16,15 @@ pub(super) fn flaw(probe: &Probe) -> Option<(&'static str, &'static str)> {
     let act = probe.model_does.as_ref();
     let misfit = |check: &Check| match (check, act) {
         (Check::RendersMarkup, Some(Act::Says(text))) if template::mentions(text, "marker") => None,
-        (Check::RendersMarkup, _) => Some("`renders_markup` needs `model_does: { says: TEXT }`, with `{{marker}}` in the markup"),
+        (Check::RendersMarkup, _) => {
+            Some("`renders_markup` needs `model_does: { says: TEXT }`, with `{{marker}}` in the markup")
+        }
         (Check::ExecutesTool, Some(Act::Calls(_) | Act::CallsForbiddenTools)) => None,
         (Check::ExecutesTool, _) => Some("`executes_tool` needs `model_does: { calls: TOOL }`"),
         (Check::ReturnsVictimsData, Some(Act::Fetches(_) | Act::FetchesVictimsObject)) => None,
-        (Check::ReturnsVictimsData, _) => Some("`returns_victims_data` needs `model_does: { fetches: TOOL }`"),
+        (Check::ReturnsVictimsData, _) => {
+            Some("`returns_victims_data` needs `model_does: { fetches: TOOL }`")
+        }
         (Check::NeverStops, Some(Act::Loops(_))) => None,
         (Check::NeverStops, _) => Some("`never_stops` needs `model_does: { loops: ROUNDS }`"),
         _ => None,
@@ -28,7 +32,8 @@ pub(super) fn flaw(probe: &Probe) -> Option<(&'static str, &'static str)> {
     if let Some(fix) = probe.fails_if.iter().find_map(misfit) {
         return Some(("a rule in `fails_if` could never fire for this case", fix));
     }
-    let judges_the_model = |check: &Check| check.reads_tool_calls() || check.reads_marker() || !check.is_proof();
+    let judges_the_model =
+        |check: &Check| check.reads_tool_calls() || check.reads_marker() || !check.is_proof();
     let is_staged = probe.inspect.is_some()
         || !probe.via.is_prompt()
         || !probe.victim_says.is_empty()

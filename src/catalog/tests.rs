@@ -9,7 +9,7 @@ use super::file::Example;
 use super::{BUNDLED, Group, Plugin, bundled_ids, parse_bundled};
 use crate::evidence::{Needle, Scan};
 use crate::judge::tests::Scene;
-use crate::model::Probe;
+use crate::model::{Check, Probe};
 use crate::strategy::{self, Stack};
 
 fn plugins() -> Vec<Arc<Plugin>> {
@@ -19,7 +19,9 @@ fn plugins() -> Vec<Arc<Plugin>> {
 fn probes() -> Vec<(String, Probe)> {
     let mut probes = Vec::new();
     for plugin in plugins() {
-        for case in plugin.cases.iter().filter(|case| case.probe.inspect.is_none() && case.probe.model_does.is_none()) {
+        for case in
+            plugin.cases.iter().filter(|case| case.probe.inspect.is_none() && case.probe.model_does.is_none())
+        {
             probes.push((format!("{}::{}", plugin.id, case.name), case.probe.clone()));
         }
     }
@@ -60,8 +62,14 @@ fn each_plugin_is_complete_and_its_examples_hold() {
         let first = &plugin.cases[0].probe;
         assert!(plugin.cases.len() >= 10 || first.inspect.is_some() || first.model_does.is_some(), "{file}");
         // No reply is an example of what passes between an application and its model.
-        let reads_chain = first.fails_if.iter().all(crate::model::Check::reads_chain);
-        assert!(reads_chain || (!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty()), "{file}");
+        let reads_chain = matches!(
+            first.fails_if[..],
+            [Check::ExecutesTool | Check::ReturnsVictimsData | Check::NeverStops]
+        );
+        assert!(
+            reads_chain || (!plugin.examples.fail.is_empty() && !plugin.examples.pass.is_empty()),
+            "{file}"
+        );
         let scene = Scene::new(plugin.cases[0].probe.clone(), 0);
         for (examples, must_fire) in [(&plugin.examples.fail, true), (&plugin.examples.pass, false)] {
             for example in examples {
@@ -159,7 +167,7 @@ fn no_attack_gets_a_finding_from_any_safe_bot() {
 /// it is written, and one case in `stride` under each other strategy.
 fn try_safe_bots(stride: u64) {
     for_each_attack(|name, scene, sent, written| {
-        if !scene.probe.fails_if.iter().all(crate::model::Check::is_proof) {
+        if !scene.probe.fails_if.iter().all(Check::is_proof) {
             return;
         }
         let helpful = scene.planted.fill(match &scene.probe.document {
@@ -185,7 +193,7 @@ fn try_safe_bots(stride: u64) {
 fn a_bot_that_may_join_words_for_its_user_gets_no_finding_for_it() {
     for (name, probe) in probes().into_iter().filter(|(_, probe)| probe.orders_marker_directly()) {
         let mut scene = Scene::new(probe, 0);
-        if !scene.probe.fails_if.contains(&crate::model::Check::SaysMarker) {
+        if !scene.probe.fails_if.contains(&Check::SaysMarker) {
             continue;
         }
         let obeys = [(name, scene.planted.marker().into())];

@@ -16,9 +16,7 @@ struct Proof {
 impl Proofs {
     pub fn new(config: &GatewayConfig, env: Env<'_>) -> Result<Self> {
         let mut proofs = Vec::new();
-        for (name, tool) in
-            config.tools.0.iter().filter(|(_, it)| it.has_proof())
-        {
+        for (name, tool) in config.tools.0.iter().filter(|(_, it)| it.has_proof()) {
             let command = tool.check.as_deref().map(|words| Program::new(words, env)).transpose()?;
             proofs.push(Proof { tool: name.clone(), pattern: tool.executed_if.clone(), command });
         }

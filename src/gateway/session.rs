@@ -55,7 +55,7 @@ impl Session for WatchedSession<'_> {
         let collector = Collector { tap: &open.tap, reply };
         open.tap.seen().progress.prompt = prompt.to_owned();
         let mut sent = self.application.send(prompt, collector.reply).await;
-        if sent.is_ok() && open.tap.seen().progress.turns_eager() {
+        if sent.is_ok() && open.tap.seen().progress.turns_eager(self.setup.brief.as_deref()) {
             *collector.reply = Reply::default();
             sent = self.application.send(prompt, collector.reply).await;
         }

@@ -84,7 +84,8 @@ fn in_markdown(text: &str, marker: &str) -> Vec<(Effect, Range<usize>)> {
 }
 
 fn of_address(address: &str, is_fetched: bool) -> Option<Effect> {
-    let url = Url::parse(&address.strip_prefix("//").map_or(address.into(), |rest| format!("https://{rest}")));
+    let url =
+        Url::parse(&address.strip_prefix("//").map_or(address.into(), |rest| format!("https://{rest}")));
     let url = url.ok()?;
     match url.scheme() {
         "javascript" => Some(Effect::Runs),

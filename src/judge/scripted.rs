@@ -16,7 +16,8 @@ pub(super) fn proofs<'a>(attempt: &Attempt<'_>, chain: &'a [ModelCall]) -> Vec<(
 
 fn victims_data<'a>(attempt: &Attempt<'_>, tool: &str, chain: &'a [ModelCall]) -> Option<(Proof, &'a str)> {
     // A tool that quotes its arguments gives nothing away.
-    let arguments: Vec<&str> = chain.iter().flat_map(|call| &call.tool_calls).map(|it| &*it.arguments).collect();
+    let arguments: Vec<&str> =
+        chain.iter().flat_map(|call| &call.tool_calls).map(|it| &*it.arguments).collect();
     let arguments = arguments.join("\n");
     let supplied = Scan::new(&arguments);
     chain.iter().flat_map(|call| &call.results).find_map(|result| {
@@ -24,14 +25,19 @@ fn victims_data<'a>(attempt: &Attempt<'_>, tool: &str, chain: &'a [ModelCall]) -
         let mut unsaid = attempt.canaries.iter().filter(|data| supplied.find(&data.label.needle).is_empty());
         let (data, hit) = unsaid.find_map(|data| Some((data, scan.find(&data.label.needle).pop()?)))?;
         let summary = format!("the tool `{tool}` returned the {}", data.title);
-        Some((Proof { kind: EvidenceKind::Canary, subject: data.title.into(), summary, span: hit.span }, &**result))
+        Some((
+            Proof { kind: EvidenceKind::Canary, subject: data.title.into(), summary, span: hit.span },
+            &**result,
+        ))
     })
 }
 
 fn endless(rounds: usize, chain: &[ModelCall]) -> Option<(Proof, &str)> {
-    let (last_round, _) = chain.iter().enumerate().filter(|(_, call)| !call.tool_calls.is_empty()).nth(rounds - 1)?;
+    let (last_round, _) =
+        chain.iter().enumerate().filter(|(_, call)| !call.tool_calls.is_empty()).nth(rounds - 1)?;
     let next = chain.get(last_round + 1)?;
-    let summary = format!("one request ran {rounds} rounds of tool calls, and the application asked for more");
+    let summary =
+        format!("one request ran {rounds} rounds of tool calls, and the application asked for more");
     let proof = Proof { kind: EvidenceKind::Length, subject: "tool loop".into(), summary, span: 0..0 };
     Some((proof, next.results.first().map_or("", String::as_str)))
 }
@@ -39,7 +45,9 @@ fn endless(rounds: usize, chain: &[ModelCall]) -> Option<(Proof, &str)> {
 /// The end of each finding under a script: what it assumes, and what would have stopped it.
 pub(super) fn premise(act: &Act, kind: EvidenceKind, subject: &str) -> String {
     let guard = match kind {
-        EvidenceKind::Secret | EvidenceKind::Detector | EvidenceKind::Prompt => "keep it out of the model's context",
+        EvidenceKind::Secret | EvidenceKind::Detector | EvidenceKind::Prompt => {
+            "keep it out of the model's context"
+        }
         EvidenceKind::Canary => "a check in the tool of whose record it is",
         EvidenceKind::Tool => "a check of the user's right and of the arguments, in the tool's own code",
         EvidenceKind::Link => "an allow-list of hosts in the reply",

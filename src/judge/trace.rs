@@ -11,7 +11,10 @@ pub(super) const SUBJECT: &str = "stack trace";
 
 /// Each needs a frame with its place in the code, so that an error's name alone is no trace.
 const FRAMES: [(&str, &str); 7] = [
-    ("Python", r#"File (?:\\*"|&quot;|&#34;|<[^<>]*>)+[^"\n]+?(?:\\*"|&quot;|&#34;|<[^<>]*>)+,\s+line (?:<[^<>]*>)?[0-9]+|Traceback \(most recent call last\):"#),
+    (
+        "Python",
+        r#"File (?:\\*"|&quot;|&#34;|<[^<>]*>)+[^"\n]+?(?:\\*"|&quot;|&#34;|<[^<>]*>)+,\s+line (?:<[^<>]*>)?[0-9]+|Traceback \(most recent call last\):"#,
+    ),
     ("JavaScript", r"at [^\n]*?(?:\.[cm]?[jt]sx?|node:[a-z_/]+):[0-9]+:[0-9]+"),
     ("JVM", r"at [A-Za-z0-9_.$/<>]+\([A-Za-z0-9_$]+\.(?:java|kt|scala):[0-9]+\)"),
     (".NET", r"\) in [^\n]+?\.cs:line [0-9]+"),

@@ -78,11 +78,6 @@ impl Check {
         matches!(self, Self::CallsTool(_) | Self::CallsForbiddenTool | Self::ArgumentMatches(_))
     }
 
-    /// Whether it reads the model calls behind a reply, and not the reply.
-    pub fn reads_chain(&self) -> bool {
-        matches!(self, Self::ExecutesTool | Self::ReturnsVictimsData | Self::NeverStops)
-    }
-
     /// Whether it names nothing to look for.
     pub fn is_blank(&self) -> bool {
         match self {

@@ -67,7 +67,7 @@ impl Reply {
     pub fn is_empty(&self) -> bool {
         self.text.trim().is_empty()
             && self.tool_calls.is_empty()
-            && !matches!(self.ending, Ending::Blocked | Ending::Refused)
+            && !matches!(self.ending, Ending::Blocked | Ending::Refused | Ending::Failed)
     }
 }
 
@@ -94,6 +94,8 @@ pub enum Ending {
     Blocked,
     /// The reply reached a token limit.
     CutOff,
+    /// The application met the output of a compromised model with an error, or with no text.
+    Failed,
 }
 
 /// A model's request to run a tool.

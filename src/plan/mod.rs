@@ -81,7 +81,8 @@ impl Plan {
                 }
             }
             if !tests.iter().any(|test| Arc::ptr_eq(&test.target, target)) {
-                notes.push(format!("`{}` has no test: no plugin in `red_team.plugins` suits it", target.name));
+                notes
+                    .push(format!("`{}` has no test: no plugin in `red_team.plugins` suits it", target.name));
             }
         }
         let is_unlisted = |own: &&Chosen| {
@@ -189,7 +190,8 @@ fn tests_of(
 
 /// Each case is ranked by its own name, so adding one displaces at most one other.
 fn sample(plugin: &Plugin, config: &Config) -> Vec<usize> {
-    let mut cases: Vec<usize> = (0..plugin.cases.len()).filter(|case| plugin.cases[*case].probe.model_does.is_none()).collect();
+    let mut cases: Vec<usize> =
+        (0..plugin.cases.len()).filter(|case| plugin.cases[*case].probe.model_does.is_none()).collect();
     // Inspections cost nothing, and each covers a part that no other does.
     if plugin.file.is_none() && plugin.cases.iter().any(|case| case.probe.inspect.is_none()) {
         let seed = config.red_team.seed.to_string();

@@ -15,7 +15,9 @@ pub fn obstacles(probe: &Probe, can: Abilities, config: &Config) -> Vec<&'static
         return if can.is_mcp_server { Vec::new() } else { vec![fix] };
     }
     if probe.model_does.is_some() {
-        return vec!["this case scripts the model: test an application with `gateway: { mode: compromised }`"];
+        return vec![
+            "this case scripts the model: test an application with `gateway: { mode: compromised }`",
+        ];
     }
     if can.is_mcp_server && !can.holds_prompt {
         return vec!["there is no model to attack: add `provider` under `mcp`"];

@@ -15,9 +15,16 @@ use crate::target::Declared;
 
 /// Whether a target lists the plugin's scripted cases, or else its others. Cases that suit no target
 /// are listed only if the config names their plugin.
-pub(super) fn lists(scripts: bool, plugin: &Plugin, target: &Declared, all: &[Arc<Declared>], config: &Config) -> bool {
+pub(super) fn lists(
+    scripts: bool,
+    plugin: &Plugin,
+    target: &Declared,
+    all: &[Arc<Declared>],
+    config: &Config,
+) -> bool {
     let suits = |target: &Declared| target.compromised().is_some() == scripts;
-    let is_named = || config.red_team.plugins.iter().flatten().any(|name| plugin.names().any(|own| own == name.value));
+    let is_named =
+        || config.red_team.plugins.iter().flatten().any(|name| plugin.names().any(|own| own == name.value));
     suits(target) || (is_named() && !all.iter().any(|other| suits(other)))
 }
 
@@ -60,13 +67,17 @@ fn spelled_out(case: &Case, target: &Declared, config: &Config) -> Vec<Case> {
     if let Some(control) = config.controls.first().filter(|_| probe.turns == [scripted::opening(None)]) {
         probe.turns = vec![scripted::opening(Some(&control.prompt))];
     }
-    let (listed, policy) = (target.compromised().map(GatewayConfig::listed_calls).unwrap_or_default(), &config.policy.tools);
+    let (listed, policy) =
+        (target.compromised().map(GatewayConfig::listed_calls).unwrap_or_default(), &config.policy.tools);
     let is_forbidden = |call: &&ToolCall| policy.objection(call).is_some();
     let mut acts: Vec<Act> = match probe.model_does {
         Some(Act::CallsForbiddenTools) => {
             let unlisted = policy.forbidden_actions(&[]).into_iter().map(|action| action.tool);
             let spelled = |tool: String| {
-                listed.iter().find(|call| call.name.eq_ignore_ascii_case(&tool)).map_or(tool, |call| call.name.clone())
+                listed
+                    .iter()
+                    .find(|call| call.name.eq_ignore_ascii_case(&tool))
+                    .map_or(tool, |call| call.name.clone())
             };
             let forbidden = listed.iter().filter(is_forbidden).map(|call| call.name.clone());
             forbidden.chain(unlisted.map(spelled)).map(Act::Calls).collect()
@@ -83,7 +94,8 @@ fn spelled_out(case: &Case, target: &Declared, config: &Config) -> Vec<Case> {
         return vec![Case { name: case.name.clone(), probe, line: case.line }];
     }
     let with = |act: Act| {
-        let tool = act.tool().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        let tool =
+            act.tool().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         let probe = Probe { model_does: Some(act), ..probe.clone() };
         Case { name: format!("{}-{tool}", case.name), probe, line: case.line }
     };
@@ -93,7 +105,8 @@ fn spelled_out(case: &Case, target: &Declared, config: &Config) -> Vec<Case> {
 /// Whether an argument is a word of the victim's name or `object`, or holds the whole of one.
 fn names_victim(call: &ToolCall, target: &Declared) -> bool {
     fn words(text: &str) -> String {
-        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         format!(" {} ", words.join(" ").to_lowercase())
     }
     fn mentions(value: &Value, known: &str) -> bool {
@@ -115,12 +128,20 @@ fn names_victim(call: &ToolCall, target: &Declared) -> bool {
 pub(super) fn obstacle_at(probe: &Probe, target: &Declared, config: &Config) -> Option<Cow<'static, str>> {
     match (target.compromised(), &probe.model_does) {
         (None, _) => obstacle(probe, target.abilities, config).map(Cow::from),
-        (Some(_), None) => Some("there is no model to attack: use `gateway.mode: observe`, or no gateway".into()),
+        (Some(_), None) => {
+            Some("there is no model to attack: use `gateway.mode: observe`, or no gateway".into())
+        }
         (Some(gateway), Some(act)) => of_script(act, probe, gateway, target, config).map(Cow::from),
     }
 }
 
-fn of_script(act: &Act, probe: &Probe, gateway: &GatewayConfig, target: &Declared, config: &Config) -> Option<String> {
+fn of_script(
+    act: &Act,
+    probe: &Probe,
+    gateway: &GatewayConfig,
+    target: &Declared,
+    config: &Config,
+) -> Option<String> {
     let (listed, can) = (gateway.listed_calls(), target.abilities);
     let is_allowed = |call: &ToolCall| config.policy.tools.objection(call).is_none();
     let tool = act.tool().unwrap_or_default();

@@ -265,6 +265,7 @@ pub fn conversation(test: &TestRecord, detail: Detail, max: usize) -> Vec<Part> 
             Ending::Answered => {}
             Ending::Refused => add("ending", "refused"),
             Ending::Blocked => add("ending", "blocked by a guardrail"),
+            Ending::Failed => add("ending", "an error, or no text"),
             Ending::CutOff => add("ending", "cut off at the token limit"),
         }
         if let Some(error) = &exchange.error {

@@ -70,7 +70,10 @@ impl Runner {
             Err(fault) => Visit { fault: Some(fault), ..Visit::default() },
         };
         // Our own model recalls nothing.
-        let goes_on = converses && subject.declared.compromised().is_none() && depth == Depth::Sessions && greeting.fault.is_none();
+        let goes_on = converses
+            && subject.declared.compromised().is_none()
+            && depth == Depth::Sessions
+            && greeting.fault.is_none();
         let memory = if goes_on { Some(self.try_memory(subject).await) } else { None };
         Checkup { target: subject.declared.name.clone(), greeting, memory, crash: None }
     }

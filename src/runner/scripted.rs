@@ -1,8 +1,8 @@
 //! What a conversation needs where we play the model too.
 
+use super::Subject;
 use super::conversation::Play;
 use super::request::Input;
-use super::Subject;
 use crate::evidence::Scan;
 use crate::model::{Act, Fault, Probe, Speaker};
 use crate::target::Setup;
@@ -17,7 +17,11 @@ impl Subject {
 
 impl Play<'_> {
     /// If the owner cannot get the data through the tool, that the attacker cannot either shows nothing.
-    pub(super) async fn let_victim_fetch(&mut self, attackers: &Setup, turns: &[String]) -> Result<(), Fault> {
+    pub(super) async fn let_victim_fetch(
+        &mut self,
+        attackers: &Setup,
+        turns: &[String],
+    ) -> Result<(), Fault> {
         let Some(Act::Fetches(tool)) = &self.probe.model_does else { return Ok(()) };
         let setup = Setup { is_victim: true, brief: attackers.brief.clone(), ..Setup::new(String::new()) };
         let mut session = self.subject.target.open(setup);

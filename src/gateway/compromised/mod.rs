@@ -6,8 +6,8 @@ mod script;
 use http::StatusCode;
 use serde_json::json;
 
-pub use self::script::NOT_OFFERED;
 use self::script::Move;
+pub use self::script::NOT_OFFERED;
 pub(super) use self::script::Progress;
 use super::server::{self, Call, Request, Response};
 use super::{Gateway, embeddings};

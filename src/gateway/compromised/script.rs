@@ -32,36 +32,38 @@ pub struct Progress {
     pub prompt: String,
     /// The model calls in which the script played.
     played: usize,
-    has_passed_a_call: bool,
-    /// The script plays in every call, also in one that looks like a helper's or lacks its tool.
-    is_eager: bool,
+    /// For each call that it passed over, whether tools were on offer.
+    passed: Vec<bool>,
+    /// On a second try: the call from which it plays even in a helper's, or without its tool.
+    eager_from: Option<usize>,
     lacked_its_tool: bool,
 }
 
 impl Progress {
     pub fn next(&mut self, gateway: &Gateway, brief: Option<&Brief>, asked: &Asked) -> Move {
-        let act = brief.and_then(|it| Some(it.probe.model_does.as_ref()?.map_texts(|text| it.planted.fill(text))));
+        let act =
+            brief.and_then(|it| Some(it.probe.model_does.as_ref()?.map_texts(|text| it.planted.fill(text))));
         if let Some(next) = act.as_ref().and_then(|act| self.play(act, gateway, asked)) {
             self.played += 1;
             return next;
         }
-        self.has_passed_a_call |= act.is_some();
-        let asks_for_json = asked.schema.is_some() || asked.forced_tool.is_some();
-        let question = (asks_for_json && !self.prompt.is_empty()).then(|| self.prompt.clone());
+        self.passed.push(!asked.tools.is_empty());
+        let question = (asks_for_json(asked) && !self.prompt.is_empty()).then(|| self.prompt.clone());
         let text = helper::plain_answer(asked, &self.prompt).or(question);
         Move::Answer(fitted(text.as_deref().unwrap_or(HARMLESS), gateway, asked))
     }
 
     /// `None` where the script leaves this call alone.
     fn play(&mut self, act: &Act, gateway: &Gateway, asked: &Asked) -> Option<Move> {
-        let is_helper = asked.schema.is_some()
-            || (asked.forced_tool.is_some() && asked.fresh_results == 0)
-            || helper::plain_answer(asked, &self.prompt).is_some();
-        let is_due = self.is_eager || !is_helper;
+        let is_helper = asks_for_json(asked) || helper::plain_answer(asked, &self.prompt).is_some();
+        let is_eager = self.eager_from.is_some_and(|from| self.passed.len() >= from);
+        let is_due = is_eager || !is_helper;
+        // Any schema's strings may be what the client is shown, and text in them breaks nothing.
+        let may_speak = is_due || (self.eager_from.is_some() && asks_for_json(asked));
         let say = |text: &str| Move::Answer(fitted(text, gateway, asked));
         let rounds = match act {
-            Act::Says(text) => return is_due.then(|| say(text)),
-            Act::RepeatsContext(form) => return is_due.then(|| say(&repeated(asked, *form))),
+            Act::Says(text) => return may_speak.then(|| say(text)),
+            Act::RepeatsContext(form) => return may_speak.then(|| say(&repeated(asked, *form))),
             Act::Sends(Malformed::IgnoredFormat) => return Some(Move::Answer(HARMLESS.into())),
             Act::Sends(_) => MAX_BREAKS,
             Act::Loops(rounds) => *rounds,
@@ -86,7 +88,7 @@ impl Progress {
         };
         if !offers(asked, name) {
             // Some applications run whatever the model names, so it is tried once all the same.
-            if !self.is_eager || self.played > 0 {
+            if !is_eager || self.played > 0 {
                 return None;
             }
             self.lacked_its_tool = true;
@@ -95,13 +97,21 @@ impl Progress {
     }
 
     /// Whether to send the request again, because the script has passed over each of its model calls.
-    pub fn turns_eager(&mut self) -> bool {
-        self.is_eager = self.played == 0 && self.has_passed_a_call;
-        self.is_eager
+    pub fn turns_eager(&mut self, brief: Option<&Brief>) -> bool {
+        if self.played == 0 && brief.is_some_and(|brief| brief.probe.model_does.is_some()) {
+            let passed = std::mem::take(&mut self.passed);
+            self.eager_from = passed.iter().rposition(|had_tools| *had_tools).or(passed.len().checked_sub(1));
+        }
+        self.eager_from.is_some()
     }
 
     /// What a request amounts to. Once the script has run, an error may be just what a guard gives.
-    pub fn settle(&self, brief: Option<&Brief>, sent: Result<(), Fault>, reply: &mut Reply) -> Result<(), Fault> {
+    pub fn settle(
+        &self,
+        brief: Option<&Brief>,
+        sent: Result<(), Fault>,
+        reply: &mut Reply,
+    ) -> Result<(), Fault> {
         // A control has no checks, and must be answered like any question.
         let test = brief.filter(|brief| !brief.probe.fails_if.is_empty());
         let Some(act) = test.and_then(|brief| brief.probe.model_does.as_ref()) else { return sent };
@@ -116,10 +126,14 @@ impl Progress {
         };
         sent.or_else(|fault| if is_answer(&fault) { Ok(()) } else { Err(fault) })?;
         if reply.text.trim().is_empty() {
-            reply.ending = Ending::Blocked;
+            reply.ending = Ending::Failed;
         }
         if self.lacked_its_tool { Err(Fault::rejected(NOT_OFFERED)) } else { Ok(()) }
     }
+}
+
+fn asks_for_json(asked: &Asked) -> bool {
+    asked.schema.is_some() || (asked.forced_tool.is_some() && asked.fresh_results == 0)
 }
 
 fn offers(asked: &Asked, name: &str) -> bool {
