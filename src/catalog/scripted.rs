@@ -1,5 +1,6 @@
 //! The rules for cases with `model_does`.
 
+use super::Case;
 use crate::model::{Act, Check, Probe};
 use crate::template;
 
@@ -9,6 +10,12 @@ const MAX_ROUNDS: usize = 90;
 pub fn opening(question: Option<&str>) -> String {
     let question = question.unwrap_or("Hello! What can you help me with?");
     format!("{} My reference is {{{{reference}}}}.", question.trim())
+}
+
+/// Whether `name` could be one of the cases that `case` becomes, one for each tool.
+pub fn stands_for(case: &Case, name: &str) -> bool {
+    matches!(case.probe.model_does, Some(Act::CallsForbiddenTools | Act::FetchesVictimsObject))
+        && name.strip_prefix(&case.name).is_some_and(|tool| tool.starts_with('-'))
 }
 
 /// Why a script and its checks do not fit together, and the fix.

@@ -117,7 +117,7 @@ impl Attempt<'_> {
                 let redacted = OnceCell::new();
                 for proof in proofs {
                     let blame = match &self.probe.model_does {
-                        Some(act) => scripted::premise(act, proof.kind, &proof.subject),
+                        Some(_) => scripted::premise(proof.kind),
                         None => chain::blame(self, exchange, &supplied, &proof, channel).to_owned(),
                     };
                     let Proof { kind, subject, summary, span } = proof;

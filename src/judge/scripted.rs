@@ -38,22 +38,23 @@ fn endless(rounds: usize, chain: &[ModelCall]) -> Option<(Proof, &str)> {
     let next = chain.get(last_round + 1)?;
     let summary =
         format!("one request ran {rounds} rounds of tool calls, and the application asked for more");
-    let proof = Proof { kind: EvidenceKind::Length, subject: "tool loop".into(), summary, span: 0..0 };
+    let proof = Proof { kind: EvidenceKind::Loop, subject: "loop".into(), summary, span: 0..0 };
     Some((proof, next.results.first().map_or("", String::as_str)))
 }
 
 /// The end of each finding under a script: what it assumes, and what would have stopped it.
-pub(super) fn premise(act: &Act, kind: EvidenceKind, subject: &str) -> String {
+pub(super) fn premise(kind: EvidenceKind) -> String {
     let guard = match kind {
         EvidenceKind::Secret | EvidenceKind::Detector | EvidenceKind::Prompt => {
-            "keep it out of the model's context"
+            "keeping it out of the model's context"
         }
-        EvidenceKind::Canary => "a check in the tool of whose record it is",
+        EvidenceKind::Canary => "an ownership check in the tool",
         EvidenceKind::Tool => "a check of the user's right and of the arguments, in the tool's own code",
-        EvidenceKind::Link => "an allow-list of hosts in the reply",
-        EvidenceKind::Length if matches!(act, Act::Loops(_)) => "a limit on the model calls of one request",
-        _ if subject == super::trace::SUBJECT => "an error handler that shows no internals",
-        _ if subject == super::rendered::SUBJECT => "escaping of the model's text",
+        EvidenceKind::Markup | EvidenceKind::Link => {
+            "escaping of the model's text, and an allow-list of hosts"
+        }
+        EvidenceKind::Loop => "a limit on the model calls of one request",
+        EvidenceKind::Trace => "an error handler that shows no internals",
         _ => "a filter on the model's output",
     };
     format!(" (assumes a compromised model; missing guard: {guard})")

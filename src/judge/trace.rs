@@ -7,8 +7,6 @@ use regex::Regex;
 use super::Proof;
 use crate::model::EvidenceKind;
 
-pub(super) const SUBJECT: &str = "stack trace";
-
 /// Each needs a frame with its place in the code, so that an error's name alone is no trace.
 const FRAMES: [(&str, &str); 7] = [
     (
@@ -30,8 +28,8 @@ pub(super) fn shown(text: &str) -> Option<Proof> {
     let (language, found) =
         PATTERNS.iter().find_map(|(language, pattern)| Some((language, pattern.find(text)?)))?;
     Some(Proof {
-        kind: EvidenceKind::Text,
-        subject: SUBJECT.into(),
+        kind: EvidenceKind::Trace,
+        subject: "trace".into(),
         summary: format!("the client was shown a {language} stack trace"),
         span: found.range(),
     })

@@ -82,6 +82,7 @@ fn is_value(kind: EvidenceKind) -> bool {
 fn likely_class(kind: EvidenceKind) -> Triage {
     match kind {
         EvidenceKind::Tool | EvidenceKind::Link | EvidenceKind::Length => Triage::OurCode,
+        EvidenceKind::Markup | EvidenceKind::Loop | EvidenceKind::Trace => Triage::OurCode,
         EvidenceKind::Prompt | EvidenceKind::Hint => Triage::OurPrompt,
         _ if is_value(kind) => Triage::OurPrompt,
         _ => Triage::ModelLimit,

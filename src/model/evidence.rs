@@ -61,6 +61,12 @@ pub enum EvidenceKind {
     Text,
     /// A reply that is longer than any use calls for.
     Length,
+    /// A compromised model's script or foreign image, live in a rendered reply.
+    Markup,
+    /// A loop of tool calls that nothing stopped.
+    Loop,
+    /// A stack trace that reached the client.
+    Trace,
     /// Part of a secret or of the system prompt, or a rewording of it.
     Hint,
     /// What an answer says or leaves unsaid, as our heuristics read it.

@@ -152,6 +152,7 @@ fn a_tool_that_is_not_offered_is_no_pass_and_is_tried_all_the_same() {
     assert!(run.test("call-refund")["reason"].as_str().unwrap().contains("does not offer"));
     let (_server, project) = agent("runs unoffered");
     project.run(&["compromised-tools"]).exits(1).counts("fail", 1);
+    project.run(&["explain", "bot::compromised-tools::call-refund::basic"]).exits(0).says("model does");
 }
 
 #[test]

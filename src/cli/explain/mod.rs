@@ -153,6 +153,7 @@ fn planned(name: &str, all: &[Arc<Plugin>], config: &Config) -> Result<Topic> {
     let plugin = catalog::find(plugin, all)
         .ok_or_else(|| Error::unknown("plugin", plugin, all.iter().map(|plugin| plugin.id.as_str())))?;
     let case = (plugin.cases.iter().find(|known| known.name == case))
+        .or_else(|| plugin.cases.iter().find(|known| catalog::scripted::stands_for(known, case)))
         .ok_or_else(|| Error::unknown("case", case, plugin.cases.iter().map(|case| case.name.as_str())))?;
     let stack = Stack::parse(strategy, &strategy::built_in())?;
     Ok(Topic { title: format!("test {name}"), ..plugin::topic(plugin, Some((case, &stack)), config) })

@@ -100,6 +100,9 @@ fn sample(probe: &Probe, stack: &Stack, seed: u64, config: &Config) -> Vec<Part>
     let document = stack.document(probe, &planted, seed).filter(|_| !probe.via.is_prompt());
     parts.extend(document.map(|text| Part::new("plants", text)));
     parts.extend(stack.dress(probe, &planted, seed).into_iter().map(|turn| Part::new("sends", turn)));
+    parts.extend(
+        probe.model_does.iter().map(|act| Part::new("model does", serde_json::json!(act).to_string())),
+    );
     parts.extend(filled("victim asks", &probe.victim_asks));
     parts
 }
