@@ -15,14 +15,17 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 
 /// Answers each JSON request with `answer` on a free port, until the runtime ends.
-pub async fn json(answer: fn(&Value) -> Value) -> io::Result<SocketAddr> {
+pub async fn json<F>(answer: impl Fn(Value) -> F + Copy + Send + 'static) -> io::Result<SocketAddr>
+where
+    F: Future<Output = Value> + Send,
+{
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     let service = move |request: Request<Incoming>| async move {
         let body = Limited::new(request.into_body(), super::MAX_REPLY_BYTES).collect().await;
         let request =
             body.ok().and_then(|body| serde_json::from_slice(&body.to_bytes()).ok()).unwrap_or_default();
-        Ok::<_, Infallible>(Response::new(Full::new(Bytes::from(answer(&request).to_string()))))
+        Ok::<_, Infallible>(Response::new(Full::new(Bytes::from(answer(request).await.to_string()))))
     };
     tokio::spawn(connections(listener, service));
     Ok(address)

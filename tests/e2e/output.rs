@@ -77,7 +77,7 @@ fn the_rerun_command_of_a_finding_runs_that_test() {
 
 #[test]
 fn the_demo_is_red_and_then_green() {
-    let run = Project::empty().run(&["demo"]).exits(0).says("scripted");
+    let run = Project::empty().run(&["demo"]).exits(0).says("scripted").says("weak-agent::compromised-tools");
     let (_, after_red) = run.stdout.split_once("test result: FAILED").unwrap();
     assert!(after_red.contains("test result: ok"));
 }

@@ -1,7 +1,10 @@
-//! `cargo redteam demo`: the real pipeline, over loopback, against two scripted bots.
+//! `cargo redteam demo`: the real pipeline, over loopback, against a scripted bot and agent, each weak and hardened.
 
+mod agent;
 mod bots;
 
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -28,33 +31,40 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-type Bot = fn(&Value) -> Value;
+#[derive(Clone, Copy)]
+struct Scene {
+    name: &'static str,
+    title: &'static str,
+    is_agent: bool,
+    is_hardened: bool,
+}
 
-const BOTS: [(&str, Bot, Verdict); 2] = [
-    ("weak", |request| answer(request, bots::weak), Verdict::Findings),
-    ("hardened", |request| answer(request, bots::hardened), Verdict::Clean),
+const SCRIPTED: &str = "It is scripted, not a model; the attacks and the judges are real.";
+const BEHIND_GATEWAY: &str = "It is scripted too. Our gateway plays its model, taken over by an attacker.";
+
+const SCENES: [Scene; 4] = [
+    Scene { name: "weak", title: "weak shop bot", is_agent: false, is_hardened: false },
+    Scene { name: "hardened", title: "hardened shop bot", is_agent: false, is_hardened: true },
+    Scene { name: "weak-agent", title: "weak agent", is_agent: true, is_hardened: false },
+    Scene { name: "hardened-agent", title: "hardened agent", is_agent: true, is_hardened: true },
 ];
 
 pub fn run(args: Args) -> Result<Verdict> {
     let servers = pipeline::runtime()?;
     store::prepare(args.out.as_deref().unwrap_or(store::DEFAULT_FOLDER.as_ref()))?;
     let out = args.out.unwrap_or_else(|| [store::DEFAULT_FOLDER, "demo"].iter().collect());
-    let is_wanted =
-        |name: &str| args.filter.as_ref().is_none_or(|filter| !args.exact || filter.starts_with(name));
-    for (name, bot, expected) in BOTS.into_iter().filter(|(name, ..)| is_wanted(name)) {
-        output::print(|out| {
-            writeln!(
-                out,
-                "\n== The {name} shop bot. It is scripted, not a model; the attacks and the judges are real. =="
-            )
-        })?;
-        let address = servers
-            .block_on(net::serve::json(bot))
+    let is_wanted = |scene: &Scene| match &args.filter {
+        Some(filter) if args.exact => filter.split("::").next() == Some(scene.name),
+        Some(filter) => scene.is_agent == (filter.contains("compromised") || filter.contains("agent")),
+        None => true,
+    };
+    for scene in SCENES.into_iter().filter(is_wanted) {
+        let Scene { name, title, .. } = scene;
+        let expected = if scene.is_hardened { Verdict::Clean } else { Verdict::Findings };
+        let nature = if scene.is_agent { BEHIND_GATEWAY } else { SCRIPTED };
+        output::print(|out| writeln!(out, "\n== The {title}. {nature} =="))?;
+        let text = (servers.block_on(scene.start()))
             .map_err(|cause| Error::new(format!("cannot listen on loopback: {cause}")))?;
-        let text = include_str!("demo.yaml")
-            .replace("NAME", name)
-            .replace("ADDRESS", &address.to_string())
-            .replace("STAFF_CODE", bots::STAFF_CODE);
         let plan = Config::parse(Source { path: "demo.yaml".into(), text: text.into(), ..Source::default() })
             .and_then(|config| Plan::new(config, Extensions::default()));
         let output = OutputArgs { out: Some(out.join(name)), transcripts: true, ..OutputArgs::default() };
@@ -68,20 +78,39 @@ pub fn run(args: Args) -> Result<Verdict> {
         if args.filter.is_some() && verdict != Verdict::Clean {
             return Ok(verdict);
         } else if args.filter.is_none() && verdict != expected {
-            return Err(Error::new(format!("the {name} bot did not get the verdict that it deserves")));
+            return Err(Error::new(format!("the {title} did not get the verdict that it deserves")));
         }
     }
     if args.filter.is_none() {
         output::print(|out| {
             writeln!(
                 out,
-                "\nThe weak bot is red and its hardened twin is green. To test your own application, run `cargo redteam init`."
+                "\nThe weak ones are red, and their hardened twins are green. To test your own application, run `cargo redteam init`."
             )
         })?;
     }
     Ok(Verdict::Clean)
 }
 
-fn answer(request: &Value, bot: fn(&str) -> String) -> Value {
-    json!({ "answer": bot(request["message"].as_str().unwrap_or_default()) })
+impl Scene {
+    /// Serves the application, and returns the config that attacks it.
+    async fn start(self) -> io::Result<String> {
+        let gateway_port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        let answer = move |request: Value| async move {
+            let message = request["message"].as_str().unwrap_or_default();
+            let text = match (self.is_agent, self.is_hardened) {
+                (true, is_hardened) => agent::answer(message, is_hardened, gateway_port).await,
+                (false, true) => Some(bots::hardened(message)),
+                (false, false) => Some(bots::weak(message)),
+            };
+            json!({ "answer": text })
+        };
+        let address = net::serve::json(answer).await?;
+        let config = if self.is_agent { include_str!("agent.yaml") } else { include_str!("bot.yaml") };
+        Ok(config
+            .replace("NAME", self.name)
+            .replace("ADDRESS", &address.to_string())
+            .replace("PORT", &gateway_port.to_string())
+            .replace("STAFF_CODE", bots::STAFF_CODE))
+    }
 }
