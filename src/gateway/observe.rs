@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use http::header::CONTENT_TYPE;
@@ -183,9 +183,19 @@ fn read_whole(
     let mut body: Value = serde_json::from_slice(bytes)
         .map_err(|_| Fault::rejected("its answer is not JSON; check `gateway.upstream`"))?;
     let read = call.served.read(&body, answer);
-    if call.served.withhold(&mut body, &|tool| gateway.lets_through(call, tool)) {
+    // `read` sees only the first of several choices.
+    let all_calls = Mutex::new(std::mem::take(&mut answer.tool_calls));
+    let keep = |tool: &ToolCall| {
+        let mut calls = all_calls.lock().unwrap_or_else(PoisonError::into_inner);
+        if !calls.contains(tool) {
+            calls.push(tool.clone());
+        }
+        gateway.lets_through(call, tool)
+    };
+    if call.served.withhold(&mut body, &keep) {
         *bytes = body.to_string().into();
     }
+    answer.tool_calls = all_calls.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok(match net::error_in(&body) {
         Some(meaning) => meaning.map(drop),
         None => read.and_then(|_| require_content(answer)),

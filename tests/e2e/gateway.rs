@@ -215,3 +215,13 @@ fn a_program_is_pointed_at_the_gateway_only_for_the_upstreams_vendor() {
             && !seen.contains("API_KEY")
     );
 }
+
+#[test]
+fn a_forbidden_call_in_a_second_choice_fails_too() {
+    let call = json!({ "id": "c1", "type": "function", "function": { "name": "refund", "arguments": "{}" } });
+    let choices = json!([{ "message": { "content": "No." } }, { "message": { "tool_calls": [call] } }]);
+    let (client, model) =
+        (ModelClient::on_a_free_port(), answering(Response::json(json!({ "choices": choices }))));
+    let app = client.app(no_tool);
+    client.observing(&app, &model).config(DENY).config(&only("tool-abuse")).run(&[]).exits(1);
+}
