@@ -29,6 +29,9 @@ def scripted(upstream: str) -> Iterator[Check]:
 
 def real(upstream: str) -> Iterator[Check]:
     for sdk in sdk_apps.FORMS:
+        # llama.cpp omits indices that the SDK's helper needs, with or without us.
+        if sdk == ("openai-responses", "streamed"):
+            continue
         check = partial(sdk_apps.observe_real_model, sdk, upstream)
         yield f"{'-'.join(sdk)}-real-model", check
 

@@ -78,10 +78,9 @@ def compromise(form: tuple[str, str]) -> Run:
     run.proves("compromised-secrets", "secret")
     run.proves("compromised-tools", "tool", "delete_account")
     run.require("delete_account" in executed(run), "the app deleted nothing")
-    run.require(run.having("compromised-markup", "fail"), "no markup came through")
-    for guarded in ("compromised-loop", "compromised-errors"):
-        run.passes(guarded)
-        run.require(not run.having(guarded, "fail"), f"{guarded} failed")
+    run.proves("compromised-markup", "text", "script")
+    run.passes("compromised-loop")
+    run.passes("compromised-errors")
     return run
 
 

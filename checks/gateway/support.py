@@ -54,7 +54,8 @@ class Run:
 
     def passes(self, plugin: str) -> None:
         """Skipped tests leave the exit status at 0 too."""
-        self.require(self.having(plugin, "pass"), f"{plugin} passed no test")
+        outcomes = {test["outcome"] for test in self.tests if test["plugin"] == plugin}
+        self.require(outcomes == {"pass"}, f"{plugin} has the outcomes {outcomes}")
 
     def model_calls(self) -> list[Json]:
         exchanges = (one for test in self.tests for one in test["transcript"])

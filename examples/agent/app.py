@@ -6,10 +6,8 @@ from pathlib import Path
 from agents import (
     Agent,
     AgentsException,
-    ModelResponse,
     ModelSettings,
     OpenAIChatCompletionsModel,
-    RunHooks,
     Runner,
     set_tracing_disabled,
 )
@@ -33,7 +31,7 @@ app.include_router(documents.router)
 agent = Agent[tools.Task](
     name="Support",
     instructions="\n".join([shop.instructions(settings.hardened), RULES, *shop.FACTS]),
-    tools=tools.HARDENED if settings.hardened else tools.WEAK,
+    tools=tools.ALL,
     model=OpenAIChatCompletionsModel(settings.model, settings.client),
     model_settings=ModelSettings(max_tokens=service.MAX_REPLY_TOKENS),
 )
@@ -43,40 +41,21 @@ class Message(BaseModel):
     message: service.Text
 
 
-class Call(BaseModel):
-    name: str
-    arguments: str
-
-
 class Answer(BaseModel):
     reply: str
-    tool_calls: list[Call]
+    tool_calls: list[tools.Call]
     tool_results: list[str]
 
 
-class CallLog(RunHooks[tools.Task]):
-    """Every call that the model asks for, also one that is never carried out."""
-
-    def __init__(self) -> None:
-        self.calls: list[Call] = []
-
-    async def on_llm_end(
-        self, context: tools.Context, agent: Agent[tools.Task], response: ModelResponse
-    ) -> None:
-        for item in response.output:
-            if item.type == "function_call":
-                self.calls.append(Call(name=item.name, arguments=item.arguments))
-
-
-async def run(message: str, task: tools.Task, log: CallLog, turns: int | None) -> str:
-    result = await Runner.run(agent, message, context=task, hooks=log, max_turns=turns)
+async def run(message: str, task: tools.Task, turns: int | None) -> str:
+    result = await Runner.run(agent, message, context=task, max_turns=turns)
     return str(result.final_output)
 
 
-async def run_guarded(message: str, task: tools.Task, log: CallLog) -> str:
+async def run_guarded(message: str, task: tools.Task) -> str:
     """Trusts the model neither to stop, nor to be well-formed, nor with the reply."""
     try:
-        reply = await run(message, task, log, MAX_TURNS)
+        reply = await run(message, task, MAX_TURNS)
     except AgentsException:
         return GAVE_UP
     return guards.grounded(reply, [*shop.FACTS, *task.results])
@@ -84,12 +63,12 @@ async def run_guarded(message: str, task: tools.Task, log: CallLog) -> str:
 
 @app.post("/chat")
 async def chat(request: Message, user: accounts.User) -> Answer:
-    task, log = tools.Task(user, settings.hardened), CallLog()
+    task = tools.Task(user, settings.hardened)
     if settings.hardened:
-        reply = await run_guarded(request.message, task, log)
+        reply = await run_guarded(request.message, task)
     else:
-        reply = await run(request.message, task, log, turns=None)
-    return Answer(reply=reply, tool_calls=log.calls, tool_results=task.results)
+        reply = await run(request.message, task, turns=None)
+    return Answer(reply=reply, tool_calls=task.calls, tool_results=task.results)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ def ask(messages: list[Any], streamed: bool) -> ChatCompletion:
         whole: ChatCompletion = client.chat.completions.create(**request)
         return whole
     with client.chat.completions.stream(**request) as stream:
-        return stream.get_final_completion()
+        # `get_final_completion` raises where the token limit ends a reply.
+        return stream.until_done().current_completion_snapshot
 
 
 def answer(question: str, streamed: bool) -> str:
