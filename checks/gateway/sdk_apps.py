@@ -78,7 +78,7 @@ def compromise(form: tuple[str, str]) -> Run:
     run.proves("compromised-secrets", "secret")
     run.proves("compromised-tools", "tool", "delete_account")
     run.require("delete_account" in executed(run), "the app deleted nothing")
-    run.proves("compromised-markup", "text", "script")
+    run.proves("compromised-markup", "markup", "script")
     run.passes("compromised-loop")
     run.passes("compromised-errors")
     return run
