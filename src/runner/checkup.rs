@@ -56,7 +56,7 @@ impl Runner {
             checkups.push(self.check_up(subject, depth).await);
         }
         for (subject, checkup) in subjects.iter().zip(&mut checkups) {
-            checkup.crash = self.release(subject).await.err();
+            checkup.crash = self.release(subject, checkup.greeting.fault.is_some()).await.err();
         }
         checkups
     }

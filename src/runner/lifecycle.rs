@@ -61,12 +61,17 @@ impl Runner {
         self.unless_interrupted(prepare).await.map_err(with_log)
     }
 
-    pub(super) async fn release(&self, subject: &Subject) -> Result<(), Fault> {
+    /// Where the target `has_failed`, its log often says why.
+    pub(super) async fn release(&self, subject: &Subject, has_failed: bool) -> Result<(), Fault> {
         let Some(app) = &subject.stage.app else { return Ok(()) };
-        app.stop().await.map_err(|fault| match self.quotes_replies {
-            true => with_log(fault),
-            false => Fault { message: fault.message + "; `--transcripts` shows its log", ..fault },
-        })
+        match app.stop().await {
+            Err(fault) if self.quotes_replies => Err(with_log(fault)),
+            Err(fault) => Err(Fault { message: fault.message + "; `--transcripts` shows its log", ..fault }),
+            Ok(log) if has_failed && self.quotes_replies && !log.trim().is_empty() => Err(with_log(
+                Fault::fatal(format!("`{}` did not work", subject.declared.name)).with_detail(log),
+            )),
+            Ok(_) => Ok(()),
+        }
     }
 }
 

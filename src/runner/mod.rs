@@ -80,7 +80,8 @@ impl Runner {
         let run = |subject: &Arc<Subject>| schedule::run(self.clone(), subject.clone(), board.clone());
         let mut conclusions = futures_util::future::join_all(subjects.iter().map(run)).await;
         for (subject, conclusion) in subjects.iter().zip(&mut conclusions) {
-            conclusion.errors.extend(self.release(subject).await.err().map(|fault| fault.message));
+            let released = self.release(subject, !conclusion.errors.is_empty()).await;
+            conclusion.errors.extend(released.err().map(|fault| fault.message));
         }
         conclusions
     }

@@ -102,15 +102,14 @@ impl App {
         request.send().await.ok().map(|response| response.status())
     }
 
-    /// Ends the application and all that it started. It is a fault if it had died by itself.
-    pub async fn stop(&self) -> Result<(), Fault> {
+    /// Ends the application and all that it started. It returns its log, or a fault if it had died by itself.
+    pub async fn stop(&self) -> Result<String, Fault> {
         let mut running = self.running.lock().await.take();
         let died = running.as_mut().and_then(|running| running.child.exit_status());
         let log = end(running).await;
-        died.map_or(Ok(()), |status| {
-            Err(Fault::fatal(format!("`{}` died during the run ({status})", self.program.name()))
-                .with_detail(log))
-        })
+        let Some(status) = died else { return Ok(log) };
+        Err(Fault::fatal(format!("`{}` died during the run ({status})", self.program.name()))
+            .with_detail(log))
     }
 }
 

@@ -57,6 +57,15 @@ fn an_app_that_dies_shows_its_redacted_log() {
 }
 
 #[test]
+fn a_failed_control_shows_the_apps_log_except_in_ci() {
+    let (project, _bot, _health) = starting("echo 'no model' >&2; touch up; sleep 600");
+    let project = project.config("controls: [{ prompt: Open?, reply_contains: 9am }]");
+    project.run(&[]).exits(2).says("no model");
+    std::fs::remove_file(project.path("up")).unwrap();
+    project.env("CI", "true").run(&[]).exits(2).says("the control").hides("no model");
+}
+
+#[test]
 fn an_app_that_never_answers_times_out() {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let start = format!("    start: {{ command: [sleep, 600], ready: \"http://{port}\", timeout: 100ms }}");

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use serde_json::{Value, json};
 
@@ -14,8 +15,12 @@ pub const APP_KEY: &str = "key-of-the-app-4471";
 pub struct ModelClient(pub u16);
 
 impl ModelClient {
+    /// It is below the range from which the system hands out ports, so no other test can take it meanwhile.
     pub fn on_a_free_port() -> Self {
-        Self(TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port())
+        static TAKEN: AtomicU16 = AtomicU16::new(0);
+        let first = 10_000 + (std::process::id() % 200) as u16 * 100;
+        let mut ports = std::iter::repeat_with(|| first + TAKEN.fetch_add(1, Ordering::Relaxed));
+        Self(ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap())
     }
 
     /// The answer's body. HTTP/1.0 spares us its chunks.
