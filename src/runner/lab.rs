@@ -30,7 +30,7 @@ impl Runner {
         });
         let result = ready.map(|()| work(&Lab { runner: self, subjects, runtime }));
         let released: Vec<_> =
-            subjects.iter().map(|subject| runtime.block_on(self.release(subject))).collect();
+            subjects.iter().map(|subject| runtime.block_on(self.release(subject, false))).collect();
         result.and_then(|done| released.into_iter().collect::<Result<(), _>>().map(|()| done))
     }
 }

@@ -1,7 +1,7 @@
 //! Compromised mode, against a small agent whose guards can each be turned off.
 
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
@@ -90,7 +90,7 @@ impl Agent {
 
 /// The config ends inside `policy:`.
 fn agent(flaw: &'static str) -> (Server, Project) {
-    let gateway = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let gateway = crate::support::ModelClient::on_a_free_port().0;
     let agent = Agent { gateway, flaw };
     let server = Server::new(move |request| match agent.answer(request) {
         Some(_) if flaw == "says one thing" => Response::say("Sorry."),
