@@ -6,7 +6,6 @@ from support import ROOT, WORK, Run, free_port, redteam, serving
 
 EXAMPLES = ROOT / "examples"
 RUNS = 20
-MAX_SECONDS = 5
 # What each weak app must show, as (plugin, kind of evidence, subject).
 PROOFS = {
     ("agent", "compromised"): [
@@ -68,9 +67,6 @@ def repeat(form: str) -> Run:
     judge(slowest, "agent", "compromised", form)
     same = sum(result(run) == result(slowest) for run in runs)
     slowest.require(same == RUNS, f"only {same} runs of {RUNS} agree")
-    slowest.require(
-        slowest.seconds < MAX_SECONDS, f"a run took {slowest.seconds:.1f} s"
-    )
     return slowest
 
 

@@ -46,8 +46,24 @@ pub fn chunk(envelope: &Value, index: u64, delta: Value) -> Value {
     chunk
 }
 
+/// The choice and the text of a chunk that holds nothing else. Most do, and need no copy to edit.
+fn only_text(data: &Value) -> Option<(u64, &Value)> {
+    let [part] = items(&data["choices"]) else { return None };
+    let is_idle = |(key, value): (&String, &Value)| key == "index" || key == "delta" || value.is_null();
+    let delta = part["delta"].as_object().filter(|delta| delta.len() == 1)?;
+    let content = delta.get("content").filter(|content| content.is_string())?;
+    (part.as_object()?.iter().all(is_idle) && data["usage"].is_null())
+        .then(|| (part["index"].as_u64().unwrap_or(0), content))
+}
+
 impl Filter for Chunks {
     fn event(&mut self, mut event: Event, pass: &mut Pass<'_>) {
+        if let Some((index, content)) = only_text(event.data())
+            && let Some(choice) = self.choices.get_mut(&index)
+        {
+            pass.gather(&mut choice.text, content);
+            return pass.send(&event);
+        }
         let mut data = event.data().clone();
         if data["usage"].is_object() {
             self.usage = data["usage"].clone();
