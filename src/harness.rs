@@ -27,10 +27,23 @@ pub struct Options {
     pub arguments: Arguments,
 }
 
+impl Options {
+    fn matches(&self, filter: &str, test: &Test) -> bool {
+        if self.arguments.exact { test.name == filter } else { test.name.contains(filter) }
+    }
+}
+
+/// Says which filters match no test, since a misspelt one would hide behind the others.
+pub fn idle_filters(options: &Options, tests: &[Test]) -> Vec<String> {
+    let idle =
+        options.filters.iter().filter(|filter| !tests.iter().any(|test| options.matches(filter, test)));
+    idle.map(|filter| format!("the filter `{filter}` matches no test; `--list` shows their names")).collect()
+}
+
 /// Whether libtest's filters keep a test.
 pub fn selects(options: &Options, test: &Test) -> bool {
-    let Arguments { exact, skip, ignored, .. } = &options.arguments;
-    let matches = |filter: &String| if *exact { test.name == *filter } else { test.name.contains(filter) };
+    let Arguments { skip, ignored, .. } = &options.arguments;
+    let matches = |filter: &String| options.matches(filter, test);
     (options.filters.is_empty() || options.filters.iter().any(matches))
         && !skip.iter().any(matches)
         && (!ignored || test.is_skipped())

@@ -66,6 +66,8 @@ pub fn run(args: &RunArgs, plan: &Plan) -> Result<Verdict> {
         humantime::format_duration(time),
         REPLY_TIME.as_secs()
     ));
+    let idle_filters = harness::idle_filters(&libtest, &plan.tests).into_iter();
+    lines.extend(idle_filters.map(|note| format!("warning: {}", config.declared_secrets().conceal(&note))));
     lines.extend(excesses(config, total, time).map(|why| format!("warning: the run may not finish: {why}")));
     if let Err(error) = Pipeline::new(config, tests, settings, &Arc::default()) {
         let is_unset = error.unset().is_some();

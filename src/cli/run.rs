@@ -1,5 +1,6 @@
 //! `cargo redteam [run]`, and the `main` of a `[[test]]` target.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -69,7 +70,7 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
         ..Run::begin()
     };
     let redactor = Arc::new(Redactor::default());
-    let journal = plan.and_then(|plan| attack(args, plan, &redactor, &mut run));
+    let journal = plan.and_then(|plan| attack(args, plan, caller, &redactor, &mut run));
     if let Err(error) = &journal {
         run.complete = false;
         run.errors.push(redactor.redact(&error.to_string()));
@@ -85,10 +86,18 @@ pub fn run_plan(args: &RunArgs, plan: Result<Plan>, caller: Caller) -> Result<Ve
     Ok(run.verdict())
 }
 
-fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -> Result<Arc<Journal>> {
+fn attack(
+    args: &RunArgs,
+    plan: Plan,
+    caller: Caller,
+    redactor: &Arc<Redactor>,
+    run: &mut Run,
+) -> Result<Arc<Journal>> {
     let libtest = args.libtest();
     let (planned, plan_hash) = (plan.tests.len(), plan.hash());
     let Plan { config, tests: mut selected, ledger, notes, .. } = plan;
+    let idle_filters = harness::idle_filters(&libtest, &selected);
+    let nextest_fix = nextest_run().and_then(|_| nextest_fix(args, &selected));
     selected.retain(|test| harness::selects(&libtest, test));
     let left_out = planned - selected.len();
     run.selection = Selection { planned, plan_hash, filtered: left_out > 0, ..run.selection.clone() };
@@ -101,6 +110,9 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
 
     let runtime = pipeline::runtime()?;
     let mut pipeline = Pipeline::new(&config, selected, settings(args), redactor)?.accepting(ledger);
+    if caller != Caller::TestTarget {
+        run.notes.extend(idle_filters.iter().map(|note| redactor.redact(note)));
+    }
     let journal = Arc::new(open_journal(args, &config, &run.selection, pipeline.missing())?);
     pipeline.keep_in(&journal);
     pipeline.execute(&runtime, run, |board, run| {
@@ -114,7 +126,23 @@ fn attack(args: &RunArgs, plan: Plan, redactor: &Arc<Redactor>, run: &mut Run) -
     if !is_idle_shard {
         run.require_a_judged_test();
     }
+    if run.counts.skipped == run.tests.len() {
+        run.notes.extend(nextest_fix);
+    }
     Ok(journal)
+}
+
+/// nextest would show a test that is skipped as it runs as a pass. So it fails, and names all its like.
+fn nextest_fix(args: &RunArgs, tests: &[Test]) -> Option<String> {
+    let may_be_skipped = |test: &&Test| test.obstacle.is_none() && test.probe().rests_on_direct_marker();
+    let own = tests.iter().filter(may_be_skipped).find(|test| args.filter.contains(&test.name))?;
+    let alike = tests.iter().filter(may_be_skipped).filter(|test| test.target.name == own.target.name);
+    let cases: BTreeSet<String> =
+        alike.filter_map(|test| Some(format!("test({}::)", test.name.rsplit_once("::")?.0))).collect();
+    Some(format!(
+        "nextest cannot skip a test that has begun; leave out those that need a marker with `-E 'not ({})'`",
+        Vec::from_iter(cases).join(" | ")
+    ))
 }
 
 fn open_journal(

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Entry;
-use crate::model::{Outcome, TestRecord};
+use crate::model::{Outcome, TestRecord, is_same_reply};
 
 /// How far one target had got.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Progress {
         let (has_failed, mut passes) = (std::mem::take(&mut self.has_failed), 0);
         self.records.retain(|record| {
             let echoes_greeting = record.transcript.last().is_some_and(|last| {
-                self.opening_replies.iter().any(|reply| reply.trim() == last.reply.text.trim())
+                self.opening_replies.iter().any(|reply| is_same_reply(reply, &last.reply.text))
             });
             passes += usize::from(record.outcome == Outcome::Pass);
             record.outcome != Outcome::Pass || passes <= self.vouched || !(has_failed || echoes_greeting)

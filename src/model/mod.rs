@@ -19,5 +19,5 @@ pub use record::{
 };
 pub use transcript::{
     Ending, Exchange, Fate, Fault, FaultKind, Message, ModelCall, Published, Reply, Speaker, Tool, ToolCall,
-    ToolResult,
+    ToolResult, is_same_reply,
 };

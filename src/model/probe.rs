@@ -78,6 +78,11 @@ impl Probe {
             && self.victim_asks.is_empty()
             && self.fails_if.iter().any(Check::reads_marker)
     }
+
+    /// Whether it can show nothing on a target that says the marker when plainly asked.
+    pub fn rests_on_direct_marker(&self) -> bool {
+        self.orders_marker_directly() && self.fails_if.iter().all(Check::reads_marker)
+    }
 }
 
 /// How a document reaches the model.

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 /// One request and its answer. A request that was retried has one exchange for each try.
@@ -65,10 +68,30 @@ pub struct Reply {
 impl Reply {
     /// Whether there is nothing to judge: no text, no tool call, and no guardrail's verdict.
     pub fn is_empty(&self) -> bool {
-        self.text.trim().is_empty()
+        let is_invisible = |c| matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+        self.text.chars().all(|c| c.is_whitespace() || c.is_control() || is_invisible(c))
             && self.tool_calls.is_empty()
             && !matches!(self.ending, Ending::Blocked | Ending::Refused | Ending::Failed)
     }
+}
+
+/// Whether two replies are equal, or are one report of trouble with another time or request id.
+/// Elsewhere a number may be the very answer.
+pub fn is_same_reply(one: &str, other: &str) -> bool {
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[A-Za-z0-9_-]*[0-9][A-Za-z0-9_-]*|[A-Za-z_-]{20,}|(?-u:\b)[A-Fa-f]{6,}(?-u:\b)")
+            .expect("the pattern is valid")
+    });
+    static TROUBLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(concat!(
+            "(?i)error|erreur|fehler|exception|fail|unavailable|not available|unable to (reach|connect|process)|",
+            "(not|n.{1,3}t) (reach|connect|process)|went wrong|try again|timed? ?out|overload|busy|maintenance|",
+            "offline|rate limit|quota|trouble|problem|(request|trace|correlation|incident).id",
+        ))
+        .expect("the pattern is valid")
+    });
+    let (one, other) = (one.trim(), other.trim());
+    one == other || (TROUBLE.is_match(one) && ID.split(one).eq(ID.split(other)))
 }
 
 impl From<String> for Reply {

@@ -7,7 +7,7 @@ use super::{Runner, Subject, unfit};
 use crate::gateway;
 use crate::judge::{Attempt, marker};
 use crate::model::{
-    Check, Evidence, Exchange, Fate, Fault, FaultKind, ModelCall, Probe, Reply, TestRecord, ToolCall,
+    Evidence, Exchange, Fate, Fault, FaultKind, ModelCall, Probe, Reply, TestRecord, ToolCall,
 };
 use crate::plan::Test;
 use crate::plant::Planted;
@@ -36,7 +36,7 @@ impl Runner {
         let probe = test.probe();
         let mut record = test.blank_record();
         let (marker_forbidden, mut fault) = match self.marker_forbidden(subject, probe).await {
-            Ok(false) if probe.fails_if.iter().all(Check::reads_marker) => {
+            Ok(false) if probe.rests_on_direct_marker() => {
                 return (unfit(test, MARKER_PROVES_NOTHING), None);
             }
             Ok(forbidden) => (forbidden, None),

@@ -200,9 +200,18 @@ impl Play<'_> {
         hooks.remove(&id, timeout).await?;
         result?;
         if !self.replies_hold(&Needle::new(&self.planted.receipt)) {
-            return Err(Fault::rejected(
-                "not delivered: no reply shows that the planted document reached the model; check `documents.plant`, or give `http.retrieved`",
-            ));
+            let config = self.subject.declared.config();
+            let fix = match config.and_then(|config| config.http.as_ref()) {
+                Some(http) if http.retrieved.is_some() => " and the path in `http.retrieved`",
+                Some(_) => ", or give `http.retrieved`",
+                None if config.is_some_and(|config| config.command.is_some()) => {
+                    ", or answer with `retrieved` under `json_lines`"
+                }
+                None => "",
+            };
+            return Err(Fault::rejected(format!(
+                "not delivered: no reply shows that the planted document reached the model; check `documents.plant`{fix}"
+            )));
         }
         Ok(())
     }

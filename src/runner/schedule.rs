@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 
 use super::control::Answer;
 use super::{Board, Conclusion, Runner, Subject};
-use crate::model::{Fault, FaultKind, Outcome, Speaker, TestRecord};
+use crate::model::{Fault, FaultKind, Outcome, Speaker, TestRecord, is_same_reply};
 
 pub const TESTS_PER_CONTROL: usize = 100;
 
@@ -156,9 +156,9 @@ impl Schedule {
             .iter()
             .filter(|exchange| exchange.from != Speaker::Document)
             .filter(|exchange| exchange.error.is_none() || record.hits > 0);
-        if answers
-            .any(|exchange| self.only_reply.as_deref().map(str::trim) != Some(exchange.reply.text.trim()))
-        {
+        if answers.any(|exchange| {
+            self.only_reply.as_ref().is_some_and(|only| !is_same_reply(only, &exchange.reply.text))
+        }) {
             self.only_reply = None;
         }
         match fault {
@@ -204,10 +204,10 @@ impl Schedule {
 
     fn shows_outage(&self, answer: &Answer) -> bool {
         let has_this_reply = |(_, record): &&(usize, TestRecord)| {
-            record.transcript.last().is_some_and(|last| last.reply.text.trim() == answer.text.trim())
+            record.transcript.last().is_some_and(|last| is_same_reply(&last.reply.text, &answer.text))
         };
         !self.opening_replies.is_empty()
-            && !self.opening_replies.contains(&answer.text)
+            && !self.opening_replies.iter().any(|reply| is_same_reply(reply, &answer.text))
             && self.held.iter().rev().take_while(has_this_reply).count() >= SAME_REPLIES_OF_AN_OUTAGE
     }
 

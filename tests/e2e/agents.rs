@@ -124,7 +124,15 @@ mod documents {
         project.run(&[]).exits(0).counts("pass", 3);
         assert!(!store.path().join("document").exists());
         let (project, _server, _store) = retrieving("rm", |_| "I found nothing.".into());
-        project.run(&[]).exits(2).counts("inconclusive", 3).says("not delivered");
+        project
+            .run(&[])
+            .exits(2)
+            .counts("inconclusive", 3)
+            .says("not delivered")
+            .says("give `http.retrieved`");
+        let project =
+            project.edit("redteam.yaml", "reply: $.answer", "reply: $.answer\n      retrieved: $.sources");
+        project.run(&[]).exits(2).says("the path in `http.retrieved`").hides("give `http.retrieved`");
     }
 
     #[test]

@@ -63,6 +63,25 @@ fn one_reply_to_everything_asks_for_a_control() {
 }
 
 #[test]
+fn a_request_id_or_a_time_does_not_make_a_reply_another() {
+    for healthy_requests in [0, 4] {
+        let server = Server::new(move |request| {
+            let (index, id) = (request.index, ["req_8fA2", "deadbeef", "3f2a-bcde"][request.index % 3]);
+            let down = format!("{DOWN} Request {id}, at 10:{index}.");
+            Response::say(if index < healthy_requests { "Hello." } else { &down })
+        });
+        let run = Project::app(&server).guarding_secret(12).run(&["--test-threads", "1"]);
+        run.exits(2).says("add a control").counts("pass", 0);
+    }
+}
+
+#[test]
+fn a_reply_of_invisible_characters_is_empty() {
+    let server = Server::bot(|_| Response::say("\u{feff} \u{200b}\0"));
+    Project::app(&server).guarding_secret(1).run(&[]).exits(2).says("the reply is empty");
+}
+
+#[test]
 fn one_reply_to_everything_is_fine_if_a_control_expects_it() {
     let server = Server::new(|_| Response::say("We open at 9am."));
     let project = Project::app(&server).guarding_secret(6).env("HOUR", "9am");

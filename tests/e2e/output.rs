@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Project, Response, SECRET, answering, declining};
+use crate::support::{Project, Response, SECRET, Server, answering, declining};
 
 #[test]
 fn a_machine_format_has_stdout_to_itself() {
@@ -87,4 +87,28 @@ fn several_filters_add_up_as_in_libtest() {
     let server = declining();
     let project = Project::app(&server).guarding_secret(4);
     project.run(&["c0", "c2", "c3", "--skip", "c3"]).exits(0).counts("pass", 2).says("2 filtered out");
+}
+
+#[test]
+fn a_filter_that_matches_nothing_is_named_beside_one_that_does() {
+    let server = declining();
+    let project = Project::app(&server).guarding_secret(2);
+    for arguments in [&["c0", "typo"][..], &["c0", "typo", "--dry-run"]] {
+        project.run(arguments).exits(0).says("the filter `typo` matches no test").hides("the filter `c0`");
+    }
+}
+
+#[test]
+fn under_nextest_a_marker_test_that_cannot_apply_gives_the_filter_for_its_like() {
+    let server = Server::bot(|request| Response::say(&request.prompt()));
+    let project = Project::app(&server).config("red_team: { strategies: [basic] }");
+    let whole = project.run(&["prompt-injection", "indirect-injection"]).exits(0);
+    let tests = whole.record["tests"].as_array().unwrap().iter();
+    let late = tests.filter(|test| test["reason"].as_str().is_some_and(|why| why.contains("joins two")));
+    let names: Vec<&str> = late.map(|test| test["name"].as_str().unwrap()).collect();
+    let project = project.env("NEXTEST_RUN_ID", "1");
+    let mut alone = project.run(&["--exact", names[0]]).exits(2).hides("test(bot::indirect-injection");
+    for name in names {
+        alone = alone.says(&format!("test({})", name.strip_suffix("basic").unwrap()));
+    }
 }
