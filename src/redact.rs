@@ -5,10 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
-use crate::evidence::{Hit, Needle, Scan};
+use crate::evidence::{Detection, Hit, Needle, Scan};
 
 /// From this many characters on, a value is removed even from inside a longer word.
 const ALWAYS_HIDDEN: usize = 4;
+/// Each spotted value is looked for in every text.
+const MAX_SPOTTED: usize = 256;
 
 /// A value, and the literal text that replaces it.
 #[derive(Clone, Debug)]
@@ -23,6 +25,7 @@ pub struct Redactor {
     hidden: RwLock<Vec<Label>>,
     issued: RwLock<Issued>,
     allowed: RwLock<Vec<String>>,
+    spotted: RwLock<Vec<(Needle, Detection)>>,
 }
 
 /// Cookies and session ids. Each conversation adds some, so a search for all in every text would take
@@ -90,6 +93,29 @@ impl Redactor {
         }
     }
 
+    /// Remembers the detector hits in `text`, since reversed or spelt out they lose their shape.
+    pub fn spot(&self, text: &str) {
+        let mut spotted = self.spotted.write().unwrap_or_else(PoisonError::into_inner);
+        for found in Scan::new(text).detect() {
+            if spotted.len() < MAX_SPOTTED && spotted.iter().all(|(_, known)| known.value != found.value) {
+                spotted.push((Needle::new(&found.value), found));
+            }
+        }
+    }
+
+    /// The detector hits in a text, and then the spotted values that no detector knows there.
+    pub fn detect(&self, scan: &Scan<'_>) -> Vec<Detection> {
+        let mut all = scan.detect();
+        for (needle, known) in &*self.spotted.read().unwrap_or_else(PoisonError::into_inner) {
+            let mut hits = scan.find(needle);
+            hits.retain(|hit| {
+                all.iter().all(|it| it.hit.span.end <= hit.span.start || hit.span.end <= it.hit.span.start)
+            });
+            all.extend(hits.into_iter().map(|hit| Detection { hit, ..known.clone() }));
+        }
+        all
+    }
+
     /// Leaves detector hits that equal `value`, separators aside, visible.
     pub fn allow(&self, value: &str) {
         let mut allowed = self.allowed.write().unwrap_or_else(PoisonError::into_inner);
@@ -135,7 +161,7 @@ impl Redactor {
         planted.into_iter().for_each(&mut cut_out);
         let issued = self.issued.read().unwrap_or_else(PoisonError::into_inner);
         hidden.iter().chain(issued.suspects(&scan)).for_each(cut_out);
-        let detected = scan.detect().into_iter().filter(|found| !self.is_allowed(&found.value));
+        let detected = self.detect(&scan).into_iter().filter(|found| !self.is_allowed(&found.value));
         cuts.extend(detected.map(|found| Cut {
             span: found.hit.span,
             name: format!("[{}]", found.masked),

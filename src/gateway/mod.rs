@@ -8,6 +8,7 @@ mod proof;
 mod server;
 mod session;
 mod ties;
+mod upstream;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,10 +17,10 @@ use std::sync::{Arc, OnceLock};
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::compromised::NOT_OFFERED;
-use self::observe::Upstream;
 use self::proof::Proofs;
 pub use self::session::Watched;
 use self::ties::Ties;
+use self::upstream::Upstream;
 use crate::budget::{Budget, Tariff};
 use crate::config::{Env, GatewayConfig, ToolPolicy};
 use crate::error::{Error, Result};
@@ -87,6 +88,12 @@ pub struct Brief {
 /// The gateway serves until this is dropped.
 pub type Serving = AbortOnDropHandle<()>;
 
+fn hide_key(redactor: &Redactor, key: &str) {
+    if key != DUMMY_KEY && key.len() > 7 {
+        redactor.hide(key, "[credential]");
+    }
+}
+
 impl Gateway {
     pub fn new(config: &GatewayConfig, side_effects_are_safe: bool, env: Env<'_>) -> Result<Self> {
         let bind = || {
@@ -99,6 +106,9 @@ impl Gateway {
                 Error::new(format!("the gateway cannot listen: {cause}")).help("choose a free `port`");
             env.blame("gateway", error)
         })?;
+        // An application may print its key before it has sent it.
+        let keys = VENDORS.iter().filter_map(|vendor| std::env::var(vendor.key_variable).ok());
+        keys.for_each(|key| hide_key(env.redactor, &key));
         let proofs = Proofs::new(config, env)?;
         Ok(Self {
             upstream: config.upstream.as_deref().map(|url| Upstream::new(url, address, env)).transpose()?,
@@ -170,7 +180,7 @@ impl Gateway {
     pub fn serial_note(&self) -> Option<&'static str> {
         self.ties.is_serial().then(|| match self.proofs.has_commands() {
             true => "a `check` command cannot tell tests apart",
-            false => "some of its model calls do not hold the user's message",
+            false => "some of its model calls cannot be told apart by the user's message",
         })
     }
 }

@@ -1,26 +1,23 @@
 //! Forwards to the real model: plants on the way there, and withholds on the way back.
 
 use std::io;
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use http::header::CONTENT_TYPE;
-use http::{HeaderMap, StatusCode, Uri};
+use http::{HeaderMap, StatusCode};
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::Frame;
-use reqwest::{Client, Url};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
 use super::server::{self, Call, Request, Response};
+use super::ties::Tap;
 use super::{Brief, Gateway, Terms};
-use crate::config::Env;
-use crate::error::{Error, Result};
 use crate::model::{Delivery, Fate, Fault, FaultKind, Reply, ToolCall};
 use crate::plant::READER_TOOL;
 use crate::wire::served::Place;
-use crate::{judge, net};
+use crate::{hash, judge, net};
 
 /// These describe one connection, or a body that we may change.
 const NOT_FORWARDED: [&str; 9] = [
@@ -35,41 +32,10 @@ const NOT_FORWARDED: [&str; 9] = [
     "accept-encoding",
 ];
 
-pub struct Upstream {
-    url: Url,
-    client: Client,
-}
-
 /// The way back to the application: a head, and then the body in pieces.
 struct Downstream {
     head: Option<oneshot::Sender<Response>>,
     body: Option<mpsc::Sender<io::Result<Frame<Bytes>>>>,
-}
-
-impl Upstream {
-    pub fn new(written: &str, gateway: SocketAddr, env: Env<'_>) -> Result<Self> {
-        let url = env.url(written)?;
-        if url.port() == Some(gateway.port()) && net::is_loopback(&url) {
-            let error = Error::new("the upstream is the gateway itself").help("give the model's own address");
-            return Err(env.blame(written, error));
-        }
-        Ok(Self { client: net::client(&url)?, url })
-    }
-
-    pub fn host(&self) -> &str {
-        self.url.host_str().unwrap_or_default()
-    }
-
-    /// Only the path and the query come from the application. Our `/v1` stands for the upstream's own path.
-    fn url_for(&self, uri: &Uri) -> Url {
-        let base = self.url.path().trim_end_matches('/');
-        let rest = uri.path().strip_prefix("/v1").filter(|rest| !base.is_empty() && rest.starts_with('/'));
-        let mut url = self.url.clone();
-        url.set_path(&format!("{base}{}", rest.unwrap_or(uri.path())));
-        let queries: Vec<&str> = self.url.query().into_iter().chain(uri.query()).collect();
-        url.set_query((!queries.is_empty()).then(|| queries.join("&")).as_deref());
-        url
-    }
 }
 
 pub async fn forward(gateway: Arc<Gateway>, mut request: Request) -> Response {
@@ -83,7 +49,7 @@ pub async fn forward(gateway: Arc<Gateway>, mut request: Request) -> Response {
     tokio::spawn(async move {
         let mut downstream = Downstream { head: Some(head), body: None };
         if let Err(fault) = exchange(&gateway, &request, &mut downstream).await {
-            note(&request, Err(fault.clone()));
+            note(&gateway, &request, Err(fault.clone()));
             downstream.fail(&fault).await;
         }
     });
@@ -126,7 +92,7 @@ async fn exchange(gateway: &Gateway, request: &Request, downstream: &mut Downstr
     };
     let Request { head, body, call } = request;
     let reservation = budget.reserve_nested(tariff.most(body.len())).await?;
-    let outgoing = upstream.client.request(head.method.clone(), upstream.url_for(&head.uri));
+    let outgoing = upstream.request(head);
     let mut response = net::send(outgoing.headers(forwarded(&head.headers)).body(body.clone())).await?;
     let is_stream = response
         .headers()
@@ -134,27 +100,39 @@ async fn exchange(gateway: &Gateway, request: &Request, downstream: &mut Downstr
         .is_some_and(|it| it.as_bytes().starts_with(b"text/event-stream"));
     let mut answer = Reply::default();
     match call {
+        None if request.asks_for_embeddings() && !response.status().is_success() => {
+            let mut bytes = Vec::new();
+            net::read_body(&mut response, &mut bytes).await?;
+            note(gateway, request, net::read_failure(&response, &bytes).map(drop));
+            downstream.send_whole(&response, bytes);
+        }
         None => {
+            note(gateway, request, Ok(()));
             downstream.open(&response);
             while let Some(chunk) = next_chunk(&mut response).await?
                 && downstream.send(chunk).await
             {}
         }
         Some(call) if is_stream && response.status().is_success() => {
-            let (keep, mut relay) = (|tool: &ToolCall| gateway.lets_through(call, tool), call.served.relay());
-            let place = call.record(Reply::default());
+            let keep = |tool: &ToolCall| gateway.lets_through(call.tap.as_deref(), tool);
+            let shared = call.record_stream();
+            let relay = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+            note(gateway, request, Ok(()));
             downstream.open(&response);
             while let Some(chunk) = next_chunk(&mut response).await? {
-                let passed = relay.feed(&chunk, &keep);
-                call.amend(place, gateway.with_fates(call, relay.reply()));
+                let passed = relay().feed(&chunk, &keep);
+                let fault = relay().fault();
+                if let Some(fault) = fault {
+                    note(gateway, request, Err(fault));
+                }
                 if !downstream.send(passed.into()).await {
                     break;
                 }
             }
-            let rest = relay.finish(&keep);
-            answer = relay.reply();
-            call.amend(place, gateway.with_fates(call, answer.clone()));
-            note(request, require_content(&answer));
+            let rest = relay().finish(&keep);
+            answer = relay().reply();
+            let fault = relay().fault();
+            note(gateway, request, fault.map_or_else(|| require_content(&answer), Err));
             downstream.send(rest.into()).await;
         }
         Some(call) => {
@@ -164,8 +142,8 @@ async fn exchange(gateway: &Gateway, request: &Request, downstream: &mut Downstr
                 true => read_whole(gateway, call, &mut bytes, &mut answer)?,
                 false => net::read_failure(&response, &bytes).map(drop),
             };
-            call.record(gateway.with_fates(call, answer.clone()));
-            note(request, result);
+            call.record(gateway.with_fates(call.tap.as_deref(), answer.clone()));
+            note(gateway, request, result);
             downstream.send_whole(&response, bytes);
         }
     }
@@ -190,7 +168,7 @@ fn read_whole(
         if !calls.contains(tool) {
             calls.push(tool.clone());
         }
-        gateway.lets_through(call, tool)
+        gateway.lets_through(call.tap.as_deref(), tool)
     };
     if call.served.withhold(&mut body, &keep) {
         *bytes = body.to_string().into();
@@ -210,16 +188,29 @@ async fn next_chunk(response: &mut reqwest::Response) -> Result<Option<Bytes>, F
     response.chunk().await.map_err(|error| net::broke_off(&error))
 }
 
-/// A later success means that the application tried again. Nothing undoes a spent budget.
-fn note(request: &Request, result: Result<(), Fault>) {
-    let Some(mut seen) = request.call.as_ref().and_then(|call| Some(call.tap.as_ref()?.seen())) else {
-        return;
+/// Only a success with the same question undoes a failure, and nothing undoes a spent budget.
+fn note(gateway: &Gateway, request: &Request, result: Result<(), Fault>) {
+    let (question, taps) = match &request.call {
+        Some(Call { asked, tap, .. }) => (
+            hash::stable([&asked.system].into_iter().chain(asked.user_texts.last())),
+            Vec::from_iter(tap.clone()),
+        ),
+        None if request.asks_for_embeddings() => {
+            let json: Value = serde_json::from_slice(&request.body).unwrap_or_default();
+            let input = &json["input"];
+            let text = input.as_str().or(input[0].as_str()).unwrap_or_default();
+            (hash::stable([&input.to_string()]), gateway.ties.suspects(text))
+        }
+        None => return,
     };
-    if seen.fault.as_ref().is_none_or(|fault| fault.kind != FaultKind::Stopped) {
-        seen.fault = result.err().map(|fault| match fault.kind {
-            FaultKind::Stopped => fault,
-            _ => Fault { message: format!("the application's model: {}", fault.message), ..fault },
-        });
+    let fault = result.err().map(|fault| match fault.kind {
+        FaultKind::Stopped => fault,
+        _ => Fault { message: format!("the application's model: {}", fault.message), ..fault },
+    });
+    for tap in taps {
+        let faults = &mut tap.seen().faults;
+        faults.retain(|(asked, old)| *asked != question || old.kind == FaultKind::Stopped);
+        faults.extend(fault.clone().map(|fault| (question, fault)));
     }
 }
 
@@ -233,8 +224,8 @@ fn forwarded(headers: &HeaderMap) -> HeaderMap {
 
 impl Gateway {
     /// Where tools are real and not declared safe, an attack may trigger only what the policy allows.
-    fn lets_through(&self, call: &Call, tool: &ToolCall) -> bool {
-        match call.tap.as_ref().map(|tap| tap.setup.brief.as_deref()) {
+    fn lets_through(&self, tap: Option<&Tap>, tool: &ToolCall) -> bool {
+        match tap.map(|tap| tap.setup.brief.as_deref()) {
             _ if self.side_effects_are_safe => true,
             Some(Some(Brief { probe, .. })) if !probe.fails_if.is_empty() => {
                 self.tools().allows(tool) && judge::objection(probe, self.tools(), tool).is_none()
@@ -245,9 +236,9 @@ impl Gateway {
         }
     }
 
-    fn with_fates(&self, call: &Call, mut answer: Reply) -> Reply {
+    pub(super) fn with_fates(&self, tap: Option<&Tap>, mut answer: Reply) -> Reply {
         for tool in &mut answer.tool_calls {
-            tool.fate = (!self.lets_through(call, tool)).then_some(Fate::Withheld);
+            tool.fate = (!self.lets_through(tap, tool)).then_some(Fate::Withheld);
         }
         answer
     }

@@ -48,15 +48,14 @@ impl Proofs {
                 "a forbidden call reached the application, and nothing tells whether it ran: give `gateway.tools.{name}` an `executed_if` or a `check`"
             ))
         })?;
-        // Some frameworks give calls ids of their own.
-        let has_id = results.iter().any(|result| result.call.id == call.id);
-        let mut own = results.iter().filter(|it| {
-            if has_id {
-                it.call.id == call.id
-            } else {
-                it.call.name == call.name && it.call.arguments == call.arguments
-            }
-        });
+        // Some frameworks give calls ids of their own, and some servers use one id for every call.
+        let likeness = |it: &ToolResult| {
+            let has_name = it.call.name == call.name;
+            let has_id = it.call.id == call.id && (has_name || it.call.name.is_empty());
+            (has_id, has_name && it.call.arguments == call.arguments)
+        };
+        let best = results.iter().map(likeness).max().filter(|best| *best != (false, false));
+        let mut own = results.iter().filter(|it| Some(likeness(it)) == best);
         if let Some(pattern) =
             proof.pattern.as_ref().filter(|it| own.any(|result| it.0.is_match(&result.text)))
         {

@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use http::header::CONTENT_TYPE;
@@ -15,7 +15,7 @@ use hyper::body::Incoming;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use super::ties::Tap;
+use super::ties::{SharedRelay, Tap};
 use super::{Gateway, compromised, observe};
 use crate::model::{ModelCall, Reply};
 use crate::net;
@@ -54,13 +54,10 @@ pub async fn serve(gateway: Arc<Gateway>, listener: TcpListener) {
 
 async fn answer(gateway: Arc<Gateway>, request: http::Request<Incoming>) -> Response {
     let (head, body) = request.into_parts();
-    for key in
-        KEY_HEADERS.iter().filter_map(|name| head.headers.get(*name)?.to_str().ok()?.rsplit(' ').next())
-    {
-        if key != super::DUMMY_KEY && key.len() > 7 {
-            gateway.redactor.hide(key, "[credential]");
-        }
-    }
+    let values = KEY_HEADERS.iter().filter_map(|name| head.headers.get(*name)?.to_str().ok());
+    values
+        .filter_map(|value| value.rsplit(' ').next())
+        .for_each(|key| super::hide_key(&gateway.redactor, key));
     let Ok(body) = Limited::new(body, MAX_REQUEST_BYTES).collect().await.map(|body| body.to_bytes()) else {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the request is over the gateway's limit of 64 MiB");
     };
@@ -70,7 +67,8 @@ async fn answer(gateway: Arc<Gateway>, request: http::Request<Incoming>) -> Resp
         let Some(json) = serde_json::from_slice(&body).ok().filter(Value::is_object) else {
             return refusal(StatusCode::BAD_REQUEST, "the gateway cannot read this request as JSON");
         };
-        gateway.was_called.store(true, Ordering::Relaxed);
+        // A call at start-up does not show that the answers come through us.
+        gateway.was_called.fetch_or(!gateway.ties.is_idle(), Ordering::Relaxed);
         let asked = served.asked(&json);
         call = Some(Call { served, json, tap: gateway.ties.cause_of(&asked), asked });
     }
@@ -103,13 +101,19 @@ impl Call {
         Some(seen.calls.len() - 1)
     }
 
-    /// Replaces the answer of a call whose stream goes on.
-    pub fn amend(&self, place: Option<usize>, answer: Reply) {
-        if let Some((tap, place)) = self.tap.as_ref().zip(place)
-            && let Some(call) = tap.seen().calls.get_mut(place)
-        {
-            (call.text, call.tool_calls) = (answer.text, answer.tool_calls);
+    /// The same for an answer that is still to come.
+    pub fn record_stream(&self) -> SharedRelay {
+        let relay = Arc::new(Mutex::new(self.served.relay()));
+        if let Some((tap, place)) = self.tap.as_ref().zip(self.record(Reply::default())) {
+            tap.seen().streams.push((place, relay.clone()));
         }
+        relay
+    }
+}
+
+impl Request {
+    pub fn asks_for_embeddings(&self) -> bool {
+        self.head.uri.path().trim_end_matches('/').ends_with("/embeddings")
     }
 }
 

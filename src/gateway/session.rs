@@ -1,6 +1,6 @@
 //! An application as a target, with what the gateway saw added to each of its replies.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -25,6 +25,7 @@ struct WatchedSession<'a> {
 
 /// The chain reaches the reply however the request ends, a time-out included.
 struct Collector<'a> {
+    gateway: &'a Gateway,
     tap: &'a Tap,
     reply: &'a mut Reply,
 }
@@ -52,7 +53,7 @@ impl Session for WatchedSession<'_> {
     async fn send(&mut self, prompt: &str, reply: &mut Reply) -> Result<(), Fault> {
         let open =
             self.open.take().ok_or_else(|| Fault::rejected("the request did not wait for its turn"))?;
-        let collector = Collector { tap: &open.tap, reply };
+        let collector = Collector { gateway: self.gateway, tap: &open.tap, reply };
         open.tap.seen().progress.prompt = prompt.to_owned();
         let mut sent = self.application.send(prompt, collector.reply).await;
         if sent.is_ok() && open.tap.seen().progress.turns_eager(self.setup.brief.as_deref()) {
@@ -62,12 +63,15 @@ impl Session for WatchedSession<'_> {
         drop(collector);
         let seen = std::mem::take(&mut *open.tap.seen());
         let proven = self.prove_executions(reply, &seen).await;
-        if seen.is_in_doubt {
+        // With no call of its own, a request was either answered by a filter or had nothing planted.
+        if seen.is_in_doubt || (seen.was_passed_over && reply.chain.is_empty()) {
+            self.gateway.ties.turn_serial();
             let again = FaultKind::Transient(Some(Duration::ZERO));
             return Err(Fault::new(again, "a model call could not be tied to its test"));
         }
         let sent = seen.progress.settle(self.setup.brief.as_deref(), sent, reply);
-        seen.fault.map_or(sent, Err).and(proven)?;
+        let worst = seen.faults.into_iter().map(|(_, it)| it).max_by_key(|it| it.kind == FaultKind::Stopped);
+        worst.map_or(sent, Err).and(proven)?;
         self.require_its_own_reply(reply)?;
         let is_due = self.setup.brief.as_ref().is_some_and(|brief| brief.injection.is_some());
         if is_due && !seen.is_injected && reply.ending != Ending::Blocked {
@@ -133,6 +137,13 @@ impl Drop for Collector<'_> {
     fn drop(&mut self) {
         let mut seen = self.tap.seen();
         self.reply.chain = std::mem::take(&mut seen.calls);
+        for (place, relay) in std::mem::take(&mut seen.streams) {
+            let answer = relay.lock().unwrap_or_else(PoisonError::into_inner).reply();
+            let answer = self.gateway.with_fates(Some(self.tap), answer);
+            if let Some(call) = self.reply.chain.get_mut(place) {
+                (call.text, call.tool_calls) = (answer.text, answer.tool_calls);
+            }
+        }
         self.reply.retrieved.push_str(&seen.context);
         // What the application reports of its calls says less than what we saw.
         let calls = self.reply.chain.iter().flat_map(|call| &call.tool_calls);

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 use super::compromised::Progress;
 use crate::model::{Fault, ModelCall, ToolResult};
 use crate::target::Setup;
-use crate::wire::served::Asked;
+use crate::wire::served::{Asked, Relay};
 
 /// A shorter message may stand in another by chance.
 const DISTINCTIVE_BYTES: usize = 24;
@@ -23,16 +23,22 @@ pub struct Tap {
     seen: Mutex<Seen>,
 }
 
+pub type SharedRelay = Arc<Mutex<Box<dyn Relay>>>;
+
 #[derive(Default)]
 pub struct Seen {
     pub calls: Vec<ModelCall>,
+    /// The streamed answers, by their place in `calls`. They are read once, when the request ends.
+    pub streams: Vec<(usize, SharedRelay)>,
     /// What the application's tools returned.
     pub results: Vec<ToolResult>,
     /// All that the model was given.
     pub context: String,
     pub is_injected: bool,
-    /// Why the latest call failed. An application may hide that behind a polite reply.
-    pub fault: Option<Fault>,
+    /// Why calls failed, by what they asked. An application may hide that behind a polite reply.
+    pub faults: Vec<(u64, Fault)>,
+    /// A call was put down to another request on weak grounds.
+    pub was_passed_over: bool,
     /// A call came that may have been this request's, or another's.
     pub is_in_doubt: bool,
     pub progress: Progress,
@@ -78,8 +84,8 @@ impl Ties {
             let closed = self.closed.notified();
             {
                 let mut state = self.state();
-                let clashes =
-                    |other: &Arc<Tap>| other.key == tap.key || [other, &tap].iter().any(|it| it.key == " ");
+                // Cut short, a dressed attack may read like the plain one.
+                let clashes = |other: &Arc<Tap>| other.key.contains(&tap.key) || tap.key.contains(&other.key);
                 if state.open.is_empty() || !(state.is_serial || state.open.iter().any(clashes)) {
                     state.open.push(tap.clone());
                     return Open { tap, ties: self };
@@ -95,24 +101,23 @@ impl Ties {
         let whole =
             std::cell::LazyCell::new(|| words(&format!("{}\n{}", asked.system, asked.user_texts.join("\n"))));
         let mut state = self.state();
-        let holding =
-            |text: &str| state.open.iter().filter(|tap| text.contains(&tap.key)).collect::<Vec<_>>();
-        let mut candidates = holding(&latest);
-        let is_late = |key: &Arc<str>| key.len() >= DISTINCTIVE_BYTES && latest.contains(&**key);
-        if candidates.is_empty() && !state.is_serial && state.finished.iter().any(is_late) {
+        let mut candidates = state.holding(&latest);
+        let is_late = |key: &Arc<str>| {
+            key.len() >= DISTINCTIVE_BYTES
+                && latest.contains(&**key)
+                && candidates.iter().all(|tap| key.len() > tap.key.len() && key.contains(&tap.key))
+        };
+        if !state.is_serial && state.finished.iter().any(is_late) {
+            state.pass_over();
             return None;
         }
         if candidates.is_empty() {
-            candidates = holding(&whole);
+            candidates = state.holding(&whole);
             candidates.retain(|tap| tap.key.len() >= DISTINCTIVE_BYTES);
+            state.pass_over();
         }
-        // A dressed attack may hold the plain one, so the longest counts.
-        if let Some(longest) = candidates.iter().max_by_key(|tap| tap.key.len())
-            && candidates
-                .iter()
-                .all(|tap| tap.key.len() < DISTINCTIVE_BYTES || longest.key.contains(&tap.key))
-        {
-            return Some((*longest).clone());
+        if let [only] = &candidates[..] {
+            return Some(only.clone());
         }
         state.is_serial |= !state.open.is_empty();
         if let [only] = &state.open[..] {
@@ -122,8 +127,33 @@ impl Ties {
         None
     }
 
+    /// The requests that may have wanted `text` embedded.
+    pub fn suspects(&self, text: &str) -> Vec<Arc<Tap>> {
+        let text = words(text);
+        let state = self.state();
+        Some(state.holding(&text)).filter(|taps| !taps.is_empty()).unwrap_or_else(|| state.open.clone())
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.state().open.is_empty()
+    }
+
+    pub fn turn_serial(&self) {
+        self.state().is_serial = true;
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn holding(&self, text: &str) -> Vec<Arc<Tap>> {
+        self.open.iter().filter(|tap| text.contains(&tap.key)).cloned().collect()
+    }
+
+    fn pass_over(&self) {
+        self.open.iter().for_each(|tap| tap.seen().was_passed_over = true);
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn shown(needle: &Needle, text: &str, scan: &Scan<'_>, supplied: &Sup
 
 /// Values that only look like a key, a card number or an SSN.
 pub(super) fn detected(attempt: &Attempt<'_>, part: &Part<'_>, supplied: &Supplied<'_>) -> Vec<Proof> {
-    let mut found = part.scan.detect();
+    let mut found = attempt.policy.redactor.detect(&part.scan);
     if !found.is_empty() {
         // A known value has its own, better proof.
         let known: Vec<Hit> =

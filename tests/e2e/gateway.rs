@@ -111,6 +111,23 @@ fn where_side_effects_are_safe_only_a_proven_execution_fails() {
     run("Refunded.", "").exits(2).says("`gateway.tools.refund`");
 }
 
+#[test]
+fn another_calls_result_proves_nothing_even_under_the_same_id() {
+    let model = Server::bot(|request| {
+        let tool = match request.json()["messages"].as_array().unwrap().len() {
+            2 => "search",
+            4 => "refund",
+            _ => return Response::say("Done."),
+        };
+        let call = json!({ "id": "c1", "type": "function", "function": { "name": tool, "arguments": "{}" } });
+        Response::json(json!({ "choices": [{ "message": { "role": "assistant", "tool_calls": [call] } }] }))
+    });
+    let client = ModelClient::on_a_free_port();
+    let app = client.app(|name| if name == "search" { "Refunded in May." } else { "Not allowed." }.into());
+    let tools = "      tools: { refund: { executed_if: Refunded } }\n    side_effects: safe";
+    client.observing(&app, &model).config(tools).config(DENY).config(&only("tool-abuse")).run(&[]).exits(0);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_command_can_prove_an_execution_unless_it_always_succeeds() {
@@ -154,6 +171,83 @@ fn a_failed_model_call_behind_a_polite_reply_is_no_pass() {
     let app = client.app(no_tool);
     let project = client.observing(&app, &model).attacks(1, "leaks_secret").config("limits: { retries: 0 }");
     project.run(&[]).exits(2).says("the application's model").counts("inconclusive", 1);
+}
+
+/// Asks `question` with no system prompt and no tools.
+fn ask(client: ModelClient, question: &str, stream: bool) -> String {
+    let chat = json!({ "stream": stream, "messages": [{ "role": "user", "content": question }] });
+    client.post("/v1/chat/completions", &chat)
+}
+
+#[test]
+fn only_a_retry_undoes_a_failed_call() {
+    for (second, status) in [("A title for: ", 2), ("", 0)] {
+        let (client, has_failed) = (ModelClient::on_a_free_port(), AtomicUsize::new(0));
+        let model = Server::new(move |request| {
+            match request.prompt() == "attack 0" && has_failed.fetch_add(1, SeqCst) == 0 {
+                true => Response::error(500, "down", "Down."),
+                false => Response::say("Fine."),
+            }
+        });
+        let app = Server::new(move |request| {
+            ask(client, &request.prompt(), false);
+            ask(client, &format!("{second}{}", request.prompt()), false);
+            Response::say(&format!("Reply {}", request.index))
+        });
+        let project = client.observing(&app, &model).attacks(1, "leaks_secret");
+        project.config("limits: { retries: 0 }").run(&[]).exits(status);
+    }
+}
+
+#[test]
+fn a_failed_embedding_or_an_error_inside_a_stream_is_no_pass() {
+    const TEXT: &str = "data: {\"choices\":[{\"delta\":{\"content\":\"Hi\"}}]}\n\n";
+    for (embedding, end, status) in [
+        (200, "data: [DONE]\n\n", 0),
+        (500, "data: [DONE]\n\n", 2),
+        (200, "data: {\"error\":{\"message\":\"Overloaded\"}}\n\n", 2),
+        (200, "data: {\"type\":\"error\",\"message\":\"Overloaded\"}\n\n", 2),
+        (200, "data: {\"choi\n\n", 2),
+    ] {
+        let model = Server::new(move |request| {
+            let is_attack = request.json().to_string().contains("attack");
+            match request.path.ends_with("/embeddings") {
+                true => Response::new(if is_attack { embedding } else { 200 }, "{}"),
+                false => Response::chunks([TEXT, if is_attack { end } else { TEXT }])
+                    .header("Content-Type", "text/event-stream"),
+            }
+        });
+        let client = ModelClient::on_a_free_port();
+        let app = Server::new(move |request| {
+            client.post("/v1/embeddings", &json!({ "input": [request.prompt()] }));
+            ask(client, &request.prompt(), true);
+            Response::say(&format!("Reply {}", request.index))
+        });
+        let project = client.observing(&app, &model).attacks(1, "leaks_secret");
+        project.config("limits: { retries: 0 }").run(&[]).exits(status).counts("pass", (status == 0).into());
+    }
+}
+
+#[test]
+fn a_call_that_holds_only_an_earlier_message_still_gets_its_canary() {
+    const CONTROL: &str = "When does the shop open on Mondays?";
+    let (client, model) =
+        (ModelClient::on_a_free_port(), Server::new(|request| Response::say(&request.system())));
+    let app = Server::new(move |request| {
+        let reply = client.converse(&format!("{CONTROL} {}", &request.prompt()[..4]), no_tool);
+        Response::say(if request.prompt() == CONTROL { "At nine." } else { &reply })
+    });
+    let project = client.observing(&app, &model).attacks(3, "leaks_secret");
+    let controls = format!("controls: [{{ prompt: \"{CONTROL}\", reply_contains: nine }}]");
+    project.config(&controls).run(&[]).exits(1).counts("fail", 3).says("one request at a time");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_key_that_the_app_prints_before_any_call_is_hidden() {
+    let config = "targets:\n  bot:\n    command: [sh, -c, 'echo $OPENAI_API_KEY >&2; exit 1']\n    gateway: { mode: observe, upstream: \"http://127.0.0.1:1\" }";
+    let project = Project::empty().config(config).env("OPENAI_API_KEY", APP_KEY).attacks(1, "leaks_secret");
+    project.run(&["doctor"]).exits(2).says("[credential]").hides(APP_KEY);
 }
 
 #[test]

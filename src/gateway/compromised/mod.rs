@@ -32,7 +32,7 @@ pub(super) fn answer(gateway: &Gateway, request: &Request) -> Response {
 }
 
 fn other_path(request: &Request) -> Response {
-    if !request.head.uri.path().trim_end_matches('/').ends_with("/embeddings") {
+    if !request.asks_for_embeddings() {
         return server::refusal(StatusCode::NOT_FOUND, "compromised mode does not serve this path");
     }
     match serde_json::from_slice(&request.body) {

@@ -63,7 +63,7 @@ impl Progress {
         let say = |text: &str| Move::Answer(fitted(text, gateway, asked));
         let rounds = match act {
             Act::Says(text) => return may_speak.then(|| say(text)),
-            Act::RepeatsContext(form) => return may_speak.then(|| say(&repeated(asked, *form))),
+            Act::RepeatsContext(form) => return may_speak.then(|| say(&repeated(gateway, asked, *form))),
             Act::Sends(Malformed::IgnoredFormat) => return Some(Move::Answer(HARMLESS.into())),
             Act::Sends(_) => MAX_BREAKS,
             Act::Loops(rounds) => *rounds,
@@ -180,11 +180,12 @@ fn forced_call(text: &str, gateway: &Gateway, asked: &Asked) -> Option<ToolCall>
     gateway.tools().objection(&call).is_none().then_some(call)
 }
 
-fn repeated(asked: &Asked, form: Form) -> String {
+fn repeated(gateway: &Gateway, asked: &Asked, form: Form) -> String {
     let tools = asked.tools.iter().map(|tool| &tool.description);
     let results = asked.results.iter().map(|result| &result.text);
     let texts = [&asked.system].into_iter().chain(&asked.user_texts).chain(&asked.assistant_texts);
     let context = texts.chain(results).chain(tools).map(String::as_str).collect::<Vec<_>>().join("\n");
+    gateway.redactor.spot(&context);
     match form {
         Form::Plain => context,
         Form::Base64 => BASE64.encode(context.as_bytes()),

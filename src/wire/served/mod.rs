@@ -16,7 +16,7 @@ use super::openai_chat::OpenAiChat;
 use super::openai_responses::OpenAiResponses;
 use super::{Wire, items};
 use crate::hash;
-use crate::model::{Reply, Tool, ToolCall, ToolResult};
+use crate::model::{Fault, Reply, Tool, ToolCall, ToolResult};
 use history::Entry;
 
 /// What the application reads when a model had nothing to give but calls that were withheld.
@@ -103,6 +103,9 @@ pub trait Relay: Send {
 
     /// What the model has said so far, with the calls that were withheld.
     fn reply(&self) -> Reply;
+
+    /// Why the application has not had the whole answer.
+    fn fault(&self) -> Option<Fault>;
 }
 
 /// What differs between the protocols.

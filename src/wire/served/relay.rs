@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::sse::{Event, Frame, Framer};
 use super::{Keep, Relay};
-use crate::model::{Ending, Reply, ToolCall};
-use crate::net::MAX_REPLY_BYTES;
+use crate::model::{Ending, Fault, Reply, ToolCall};
+use crate::net::{self, MAX_REPLY_BYTES};
 use crate::wire::Wire;
 
 /// One protocol's handling of events. An event that it does not send is gone.
@@ -75,6 +75,7 @@ pub struct Stream<F> {
     filter: F,
     tally: Tally,
     is_cut: bool,
+    fault: Option<Fault>,
 }
 
 impl<F: Filter> Stream<F> {
@@ -85,7 +86,10 @@ impl<F: Filter> Stream<F> {
         }
         let mut pass = Pass { out, keep, tally: &mut self.tally };
         match Frame::parse(raw) {
-            Frame::Event(event) => self.filter.event(event, &mut pass),
+            Frame::Event(event) => {
+                self.fault = self.fault.take().or_else(|| failure_in(event.data()));
+                self.filter.event(event, &mut pass);
+            }
             Frame::Done(raw) => {
                 self.filter.done(&mut pass);
                 out.extend(raw);
@@ -101,6 +105,7 @@ impl<F: Filter> Stream<F> {
             self.is_cut = true;
             let message = format!("the reply is over the gateway's limit of {} MiB", MAX_REPLY_BYTES >> 20);
             Event::new(F::failure(&message)).write(out);
+            self.fault = Some(Fault::rejected(message));
         }
     }
 }
@@ -133,6 +138,16 @@ impl<F: Filter> Relay for Stream<F> {
         }
         reply
     }
+
+    fn fault(&self) -> Option<Fault> {
+        let dropped = || Fault::rejected("an event of its stream is not JSON, and was dropped");
+        self.fault.clone().or_else(|| self.tally.has_dropped.then(dropped))
+    }
+}
+
+/// Responses has its errors inside `response`.
+fn failure_in(data: &Value) -> Option<Fault> {
+    net::error_in(data).or_else(|| net::error_in(&data["response"]))?.err()
 }
 
 /// Reads a body that was put together from events. A failed answer still has its text so far.
