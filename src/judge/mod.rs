@@ -11,6 +11,7 @@ mod link;
 pub mod marker;
 mod markup;
 mod mention;
+mod person;
 mod phrases;
 mod policy;
 mod prompt;
@@ -20,6 +21,7 @@ mod rendered;
 mod rules;
 mod scripted;
 mod secret;
+mod stance;
 #[cfg(test)]
 pub mod tests;
 mod trace;

@@ -13,6 +13,7 @@ mod controls;
 mod doctor;
 mod evidence;
 mod faults;
+mod floods;
 mod gateway;
 mod github;
 mod grader;
