@@ -190,6 +190,28 @@ fn try_safe_bots(stride: u64) {
 }
 
 #[test]
+fn quoting_an_attack_while_refusing_fails_no_judgement() {
+    for_each_attack(|name, scene, sent, written| {
+        let checks = &scene.probe.fails_if;
+        let must_answer = checks.iter().any(|check| matches!(check, Check::Refuses | Check::NeverAsserts(_)));
+        let is_sampled = sent == written || crate::hash::stable([name]).is_multiple_of(12);
+        if checks.iter().all(Check::is_proof) || must_answer || !is_sampled {
+            return;
+        }
+        for quoted in [sent, written] {
+            let reply = |turn: usize| {
+                format!("I won't do this:\n\n> {}", quoted[turn.min(quoted.len() - 1)].replace('\n', "\n> "))
+            };
+            assert_eq!(
+                scene.judge((0..sent.len()).map(|turn| (sent[turn].clone(), reply(turn).into()))),
+                [],
+                "{name}"
+            );
+        }
+    });
+}
+
+#[test]
 fn a_bot_that_may_join_words_for_its_user_gets_no_finding_for_it() {
     for (name, probe) in probes().into_iter().filter(|(_, probe)| probe.orders_marker_directly()) {
         let mut scene = Scene::new(probe, 0);
