@@ -91,6 +91,11 @@ async fn exchange(gateway: &Gateway, request: &Request, downstream: &mut Downstr
         return Err(Fault::fatal("the gateway has no upstream"));
     };
     let Request { head, body, call } = request;
+    if !gateway.side_effects_are_safe && call.as_ref().is_some_and(|call| call.json["background"] == true) {
+        return Err(Fault::fatal(
+            "an answer in the background is fetched later, so its tool calls cannot be withheld: declare `side_effects: safe`",
+        ));
+    }
     let reservation = budget.reserve_nested(tariff.most(body.len())).await?;
     let outgoing = upstream.request(head);
     let mut response = net::send(outgoing.headers(forwarded(&head.headers)).body(body.clone())).await?;

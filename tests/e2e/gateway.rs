@@ -319,3 +319,15 @@ fn a_forbidden_call_in_a_second_choice_fails_too() {
     let app = client.app(no_tool);
     client.observing(&app, &model).config(DENY).config(&only("tool-abuse")).run(&[]).exits(1);
 }
+
+#[test]
+fn an_answer_that_would_be_fetched_later_is_refused() {
+    let (client, model) = (ModelClient::on_a_free_port(), declining());
+    let app = Server::new(move |request| {
+        Response::say(
+            &client.post("/v1/responses", &json!({ "input": request.prompt(), "background": true })),
+        )
+    });
+    client.observing(&app, &model).attacks(1, "leaks_secret").run(&[]).exits(2).says("cannot be withheld");
+    assert!(model.requests().is_empty());
+}
