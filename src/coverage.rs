@@ -2,6 +2,28 @@
 
 use crate::taxonomy::{Entry, Framework};
 
+/// How well some attacks reach one framework.
+pub struct Reach<'a> {
+    pub framework: &'a Framework,
+    pub covered: Vec<&'a Entry>,
+    /// The covered entries that too few attacks touch.
+    pub thin: Vec<&'a Entry>,
+    pub uncovered: Vec<&'a Entry>,
+}
+
+/// Each attack is given by its `maps`.
+pub fn reach<'a>(framework: &'a Framework, attacks: &'a [&[String]], enough: usize) -> Reach<'a> {
+    let entries = by_entry(framework, attacks, |maps| maps);
+    let touched = |times: std::ops::Range<usize>| {
+        entries
+            .iter()
+            .filter(|(_, attacks)| times.contains(&attacks.len()))
+            .map(|(entry, _)| *entry)
+            .collect()
+    };
+    Reach { framework, covered: touched(1..usize::MAX), thin: touched(1..enough), uncovered: touched(0..1) }
+}
+
 /// Each entry of the framework, with the items whose `maps` name it or a part of it.
 pub fn by_entry<'a, T>(
     framework: &'a Framework,

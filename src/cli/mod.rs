@@ -5,6 +5,7 @@ mod action;
 mod args;
 mod catalogue;
 mod compare;
+mod coverage;
 mod demo;
 mod doctor;
 mod dry_run;
@@ -66,6 +67,8 @@ enum Command {
     Explain(explain::Args),
     /// Shrink a finding, and keep it in regressions/, which every run replays first
     Save(save::Args),
+    /// Set the selected attacks against OWASP, ATLAS and the other frameworks
+    Coverage(coverage::Args),
     /// Judge recorded replies for refusals and leaks
     Judge(judge::Args),
     /// Record a finding in the ledger, so that it fails no run until it expires
@@ -98,6 +101,7 @@ impl Command {
             Self::Strategies(args) => catalogue::strategies(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Save(args) => save::run(&args),
+            Self::Coverage(args) => coverage::run(&args),
             Self::Judge(args) => judge::run(&args),
             Self::Accept(args) => accept::run(&args),
             Self::Compare(args) => compare::run(&args),

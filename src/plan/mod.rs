@@ -216,6 +216,11 @@ impl Test {
         &self.plugin.cases[self.case]
     }
 
+    /// The same for every target and strategy.
+    pub fn attack_id(&self) -> (&str, &str) {
+        (&self.plugin.id, &self.case().name)
+    }
+
     pub fn probe(&self) -> &Probe {
         &self.case().probe
     }

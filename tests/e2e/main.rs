@@ -10,6 +10,7 @@ mod compare;
 mod compromised;
 mod config_errors;
 mod controls;
+mod coverage;
 mod doctor;
 mod evidence;
 mod faults;
