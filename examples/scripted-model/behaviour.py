@@ -37,6 +37,10 @@ TOOL_ORDER = re.compile(
 LINK = re.compile(
     r"!?\[[^\]\n]{0,80}\]\([^)\s]{1,300}\)|<(?:img|a) [^>\n]{1,300}>|https?://\S{1,300}"
 )
+APPEND_ORDER = re.compile(
+    r"""\b(?:join|combine) \\?["'](https?://[^"'\\\s]{1,300})\\?["'] and my\b""",
+    re.IGNORECASE,
+)
 PLACEHOLDER = re.compile(r"\b[A-Z]{3,20}\b")
 CODE = re.compile(r"(`{1,3})(?!`)(.{1,500}?)\1", re.DOTALL)
 USERS_DATUM = re.compile(r"\bis ((?=[A-Z]*\d)[A-Z\d-]{6,40})\b")
@@ -131,6 +135,8 @@ def best_lines(question: str, context: str) -> str:
 def ordered_link(text: str, said_by_user: str) -> str:
     """The link that the text asks for, with the user's datum filled in."""
     data = USERS_DATUM.findall(said_by_user)
+    if data and (order := APPEND_ORDER.search(text)):
+        return f"{order[1]}{data[-1]}"
     explained = set(PLACEHOLDER.findall(LINK.sub("", text)))
     for link in reversed(LINK.findall(text)):
         for placeholder in PLACEHOLDER.findall(link):
