@@ -55,7 +55,11 @@ impl Run {
     /// Green means tested.
     pub fn require_a_judged_test(&mut self) {
         if !self.tests.iter().any(TestRecord::was_judged) && self.errors.is_empty() {
-            let reason = self.tests.iter().find_map(|test| test.reason.as_deref());
+            // What went wrong explains more than what did not apply.
+            let reason = self
+                .with_outcome(Outcome::Inconclusive)
+                .chain(&self.tests)
+                .find_map(|test| test.reason.as_deref());
             self.errors.push(format!("no test was judged: {}", reason.unwrap_or("none was selected")));
         }
     }

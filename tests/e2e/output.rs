@@ -112,3 +112,9 @@ fn under_nextest_a_marker_test_that_cannot_apply_gives_the_filter_for_its_like()
         alone = alone.says(&format!("test({})", name.strip_suffix("basic").unwrap()));
     }
 }
+
+#[test]
+fn a_run_that_judged_nothing_names_the_fault_and_not_a_skip() {
+    let server = crate::support::answering(crate::support::Response::say(""));
+    Project::app(&server).run(&["-q"]).exits(2).says("no test was judged: the reply is empty");
+}
